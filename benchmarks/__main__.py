@@ -1,0 +1,67 @@
+"""Run the benchmarks: `python -m benchmarks [SUITE ...] [--large] [--write]`."""
+
+import argparse
+import importlib
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import Row, Settings
+
+HERE = Path(__file__).parent
+PAGE = HERE.parent / "docs" / "performance.md"
+SUITES = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
+HEADER = "| Case | pmastat | Peer | Peer's time | Ratio | Target |\n|---|--:|---|--:|--:|---|"
+
+
+def duration(seconds: float) -> str:
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
+
+
+def line(row: Row) -> str:
+    ours = duration(row.seconds) + (f", {row.peak_mb:,.0f} MB" if row.peak_mb else "")
+    peer_time, ratio, targets = "skipped" if row.peer else "", "", []
+    if row.peer_seconds is not None:
+        speedup = row.peer_seconds / row.seconds
+        peer_time = duration(row.peer_seconds)
+        ratio = f"{speedup:,.0f}×" if speedup >= 10 else f"{speedup:.2f}×"
+        if row.target:
+            targets.append(f"{row.target:.3g}×: {'met' if speedup >= row.target else 'MISSED'}")
+    if row.limit_mb and row.peak_mb:
+        targets.append(
+            f"{row.limit_mb:,.0f} MB: {'met' if row.peak_mb < row.limit_mb else 'MISSED'}"
+        )
+    return f"| {row.case} | {ours} | {row.peer} | {peer_time} | {ratio} | {'; '.join(targets)} |"
+
+
+def write_table(suite: str, table: str) -> None:
+    markers = rf"(<!-- {suite} -->\n).*?(<!-- /{suite} -->)"
+    page = PAGE.read_text(encoding="utf-8")
+    page, found = re.subn(markers, lambda m: f"{m[1]}\n{table}\n\n{m[2]}", page, flags=re.DOTALL)
+    if not found:
+        sys.exit(f"{PAGE} has no <!-- {suite} --> section")
+    PAGE.write_text(page, encoding="utf-8")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
+    parser.add_argument("--large", action="store_true", help="add the cases that take minutes")
+    parser.add_argument("--write", action="store_true", help="update docs/performance.md")
+    parser.add_argument("--baseline", type=Path, help="a folder with a moments.py to compare with")
+    options = parser.parse_args()
+    for suite in options.suites or SUITES:
+        print(f"\n## {suite}\n\n{HEADER}", flush=True)
+        lines = [HEADER]
+        with tempfile.TemporaryDirectory() as scratch:
+            settings = Settings(Path(scratch), options.large, options.baseline)
+            for row in importlib.import_module(f"benchmarks.bench_{suite}").run(settings):
+                lines.append(line(row))
+                print(lines[-1], flush=True)
+        if options.write:
+            write_table(suite, "\n".join(lines))
+
+
+main()

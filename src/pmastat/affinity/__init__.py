@@ -1,0 +1,1 @@
+"""Percent model affinity on plain arrays: the index, its moments, intervals and tests."""

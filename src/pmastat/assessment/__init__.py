@@ -1,0 +1,1 @@
+"""Models, status classes and their confidence, replicates and comparisons."""

@@ -1,0 +1,1 @@
+"""Results as terminal tables, CSV, JSON, workbooks, plots and reports."""

@@ -1,0 +1,34 @@
+"""What a command can show or write about its result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+    from rich.console import RenderableType
+
+Writer: TypeAlias = Callable[[Path], None]
+
+
+@dataclass(frozen=True)
+class View:
+    """The forms of one result. Each is computed only if it is asked for.
+
+    Attributes:
+        frame: The rows of the CSV and JSON output, and of a plain workbook.
+        terminal: The table for people.
+        notes: Lines that say what was read and done.
+        figure: The plot, if there is one.
+        writers: Further file formats by suffix, or replacements for the standard ones.
+    """
+
+    frame: Callable[[], pd.DataFrame]
+    terminal: Callable[[], RenderableType]
+    notes: Sequence[str] = ()
+    figure: Callable[[], Figure] | None = None
+    writers: Mapping[str, Writer] = field(default_factory=dict)

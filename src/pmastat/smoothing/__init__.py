@@ -1,0 +1,1 @@
+"""Discrete kernel estimators of a probability mass function, on plain arrays."""

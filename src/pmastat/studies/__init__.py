@@ -1,0 +1,1 @@
+"""Simulation and exact studies of the index and of the smoothers."""

@@ -1,0 +1,20 @@
+"""Comparing and listing users' text."""
+
+import unicodedata
+from collections.abc import Collection
+
+
+def fold(text: str) -> str:
+    """A key under which spellings that differ only in case, spacing or underscores are equal."""
+    return " ".join(unicodedata.normalize("NFKC", text).replace("_", " ").casefold().split())
+
+
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    """'1 sample', '2,000 samples'."""
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def listing(items: Collection[object], limit: int = 10) -> str:
+    """The first items, separated by commas, and how many more there are."""
+    shown = ", ".join(str(item) for item, _ in zip(items, range(limit), strict=False))
+    return shown if len(items) <= limit else f"{shown} and {len(items) - limit:,} more"
