@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -23,6 +23,7 @@ class View:
         frame: The rows of the CSV and JSON output, and of a plain workbook.
         terminal: The table for people.
         notes: Lines that say what was read and done.
+        percent: The frame's columns that hold proportions, which a workbook shows as percentages.
         figure: The plot, if there is one.
         writers: Further file formats by suffix, or replacements for the standard ones.
     """
@@ -30,5 +31,6 @@ class View:
     frame: Callable[[], pd.DataFrame]
     terminal: Callable[[], RenderableType]
     notes: Sequence[str] = ()
+    percent: Collection[str] = ()
     figure: Callable[[], Figure] | None = None
     writers: Mapping[str, Writer] = field(default_factory=dict)

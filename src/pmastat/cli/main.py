@@ -1,0 +1,43 @@
+"""The `pmastat` program."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from pmastat import __version__
+from pmastat.cli import moments
+
+app = typer.Typer(
+    name="pmastat",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(moments.moments)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"pmastat {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Percent model affinity with its uncertainty, and smoothing of count distributions."""
+
+
+def run() -> None:
+    """Run the command line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output must not depend on the system's code page.
+        sys.stdout.reconfigure(encoding="utf-8")
+    app()

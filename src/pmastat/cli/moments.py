@@ -1,0 +1,27 @@
+"""`pmastat moments`."""
+
+from typing import Annotated
+
+import typer
+
+from pmastat.cli.command import command
+from pmastat.cli.options import WriteOptions
+from pmastat.cli.profiles import ProfileOptions, parse_numbers
+
+
+@command
+def moments(
+    profiles: ProfileOptions,
+    write: WriteOptions,
+    n: Annotated[
+        str, typer.Option("--n", "-n", metavar="COUNTS", help="Individuals counted.")
+    ] = "25,50,100,200,300,500,1000",
+    m: Annotated[
+        int | None, typer.Option("--m", help="Treat the model as a counted sample of this size.")
+    ] = None,
+) -> None:
+    """Exact bias and SD of the PMA, by the number counted."""
+    from pmastat.api import moments as api
+    from pmastat.output.moments import moments_view
+
+    write.deliver(moments_view(api.moments(*profiles.load(), parse_numbers(n, "--n"), m)))

@@ -1,0 +1,83 @@
+"""The options that commands share."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pmastat.output.deliver import Format, deliver
+from pmastat.output.view import View
+
+if TYPE_CHECKING:
+    from pmastat.assessment.model import Model
+    from pmastat.tables.count_table import CountTable
+    from pmastat.tables.taxonomy import Taxonomy
+
+
+def reading(help_text: str, metavar: str) -> Any:
+    return typer.Option(help=help_text, metavar=metavar, rich_help_panel="Reading the file")
+
+
+FileArgument = Annotated[
+    str, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx, xls or ods; - for standard input.")
+]
+Where = Annotated[list[str] | None, reading("Keep only these rows. Repeatable.", "COL=VALUE")]
+SheetName = Annotated[str | None, reading("The workbook's sheet.", "NAME")]
+MODEL_HELP = "A preset (see 'pmastat model list'), a model file or a table of shares."
+StreamType = Annotated[
+    str | None, typer.Option(help="For a model with stream types, the one to use.", metavar="TYPE")
+]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a table of counts. Each field is a keyword of `read_counts`."""
+
+    sample: Annotated[str | None, reading("Columns that together name a sample.", "COLS")] = None
+    site: Annotated[str | None, reading("Columns that replicates share.", "COLS")] = None
+    taxon: Annotated[str | None, reading("The column of taxon names.", "COL")] = None
+    count: Annotated[str | None, reading("The column of counts.", "COL")] = None
+    where: Where = None
+    sheet: SheetName = None
+    layout: Annotated[
+        str | None, reading("long, samples-in-rows, taxa-in-rows or individuals.", "LAYOUT")
+    ] = None
+    values: Annotated[str | None, reading("counts, percentages or densities.", "KIND")] = None
+    total: Annotated[
+        str | None, reading("For percentages or densities, the column of numbers counted.", "COL")
+    ] = None
+    taxonomy: Annotated[
+        list[Path] | None, reading("A taxon list. Repeatable; later files override.", "FILE")
+    ] = None
+
+    def read(self, file: str, model: "Model | None" = None) -> tuple["CountTable", "Taxonomy"]:
+        """The table, and the taxonomy that helped to recognise it."""
+        from pmastat.tables.read import read_counts
+        from pmastat.tables.taxonomy import load_taxonomy
+
+        taxonomy = load_taxonomy(self.taxonomy)
+        return read_counts(file, **{**asdict(self), "taxonomy": taxonomy}, model=model), taxonomy
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    """Where the result goes."""
+
+    format: Annotated[
+        Format | None,
+        typer.Option(help="What to print. Default: a table, unless -o.", rich_help_panel="Output"),
+    ] = None
+    output: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="Write a file of the kind that its ending names. Repeatable.",
+            rich_help_panel="Output",
+        ),
+    ] = None
+
+    def deliver(self, view: View) -> None:
+        deliver(view, self.format, self.output or [])

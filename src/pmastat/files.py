@@ -1,0 +1,35 @@
+"""Writing files so that a failure leaves what was there untouched."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from pmastat.errors import InputError
+
+
+def write_atomically(path: str | os.PathLike[str], writer: Callable[[Path], object]) -> None:
+    """Let `writer` fill a scratch file of the same name, then move that into place."""
+    target = Path(path).resolve()
+    try:
+        # A folder rather than a file: writers see the real suffix and get the usual permissions.
+        with tempfile.TemporaryDirectory(prefix=".pmastat-", dir=target.parent) as folder:
+            scratch = Path(folder, Path(path).name)
+            writer(scratch)
+            scratch.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Check that its folder exists and "
+            "that the file is not open in another program."
+        ) from error
+
+
+def refuse_to_overwrite(outputs: Iterable[Path], inputs: Iterable[str | Path]) -> None:
+    """Raise if any output is one of the inputs, under whatever name."""
+    # os.path.isfile, unlike Path.is_file, is False for text too long to be a file name.
+    files = [source for source in inputs if os.path.isfile(source)]  # noqa: PTH113
+    for output in outputs:
+        if output.is_file() and any(output.samefile(source) for source in files):
+            raise InputError(
+                f"{output} is an input of this run. Write the results to another file."
+            )

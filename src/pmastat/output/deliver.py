@@ -1,0 +1,77 @@
+"""Sending a view to standard output and to files."""
+
+import sys
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from pmastat.errors import InputError
+from pmastat.files import write_atomically
+from pmastat.output.delimited import write_csv, write_json
+from pmastat.output.terminal import literal, show, tell
+from pmastat.output.view import View, Writer
+
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+class Format(StrEnum):
+    """What goes to standard output."""
+
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+def deliver(view: View, form: Format | None, paths: Sequence[Path]) -> None:
+    """Write each file, then print the result; with files, only if a format was asked for."""
+    writers = [writer_for(view, path) for path in paths]
+    for path, writer in zip(paths, writers, strict=True):
+        write_atomically(path, writer)
+    if form is None and not paths:
+        form = Format.table
+    if form is Format.table:
+        terminal = view.terminal()
+        for note in view.notes:
+            show(literal(note))
+        if view.notes:
+            show("")
+        show(terminal)
+    else:
+        for note in view.notes:
+            tell(note)
+        if form is not None:
+            (write_csv if form is Format.csv else write_json)(view.frame(), sys.stdout)
+    for path in paths:
+        tell(f"Wrote {path}")
+
+
+def writer_for(view: View, path: Path) -> Writer:
+    """What writes this view in the format that the file's suffix names."""
+    writers: dict[str, Writer] = {
+        ".csv": partial(_write_text, lambda stream: write_csv(view.frame(), stream)),
+        ".json": partial(_write_text, lambda stream: write_json(view.frame(), stream)),
+        ".xlsx": partial(_write_plain_workbook, view),
+        **dict.fromkeys(FIGURE_SUFFIXES if view.figure else (), partial(_write_figure, view)),
+        **view.writers,
+    }
+    if path.suffix.lower() not in writers:
+        raise InputError(f"Cannot write {path}: end its name in one of {' '.join(writers)}.")
+    return writers[path.suffix.lower()]
+
+
+def _write_text(write: Callable[[TextIO], None], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        write(stream)
+
+
+def _write_plain_workbook(view: View, path: Path) -> None:
+    from pmastat.output.workbook import Sheet, write_workbook
+
+    write_workbook([Sheet("Results", view.frame(), view.percent)], path)
+
+
+def _write_figure(view: View, path: Path) -> None:
+    assert view.figure is not None
+    view.figure().savefig(path, dpi=150)

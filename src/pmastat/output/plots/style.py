@@ -1,0 +1,41 @@
+"""The look that all figures share."""
+
+import textwrap
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+VERMILION = "#D55E00"
+SKY = "#56B4E9"
+PURPLE = "#CC79A7"
+PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
+INK = "#222222"
+GREY = "#BBBBBB"
+
+DEFAULT_SIZE = (7.0, 4.2)
+
+
+def new_figure(size: tuple[float, float] = DEFAULT_SIZE) -> Figure:
+    """A figure for a file or a page. It needs no screen and pyplot does not keep it."""
+    return Figure(figsize=size, layout="constrained")
+
+
+def axes(ax: Axes | None, size: tuple[float, float] = DEFAULT_SIZE) -> Axes:
+    """The caller's axes, or new ones that pyplot and notebooks will show."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(figsize=size, layout="constrained").add_subplot()
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def label(text: object, width: int = 40) -> str:
+    """Users' text as a label: never mathematics, never hidden from a legend, wrapped if long."""
+    lines = textwrap.wrap(str(text), width, max_lines=2, placeholder="…", break_on_hyphens=False)
+    wrapped = "\n".join(lines).replace("$", r"\$")
+    return f" {wrapped}" if wrapped.startswith("_") else wrapped

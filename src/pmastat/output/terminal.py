@@ -1,0 +1,56 @@
+"""Building blocks of the terminal output, in which users' text is never markup."""
+
+import math
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+# Control codes, and the marks that reverse the direction of what follows.
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def literal(text: object, style: str = "") -> Text:
+    """Text shown as it is, with control codes spelt out rather than obeyed."""
+    return Text(_CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text)), style=style)
+
+
+def number(value: float, decimals: int = 0, sign: str = "") -> str:
+    """A number to fixed decimals; nothing for NaN."""
+    return "" if math.isnan(value) else f"{value:{sign}z.{decimals}f}"
+
+
+def percent(value: float, decimals: int = 1, sign: str = "") -> str:
+    """A proportion as a percentage, without the % sign; nothing for NaN."""
+    return number(100 * value, decimals, sign)
+
+
+def table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: Collection[int] = (0,)
+) -> Table:
+    """A table whose `left` columns hold text, which wraps if it must; numbers are never cut."""
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0))
+    for position, header in enumerate(headers):
+        is_text = position in left
+        result.add_column(
+            literal(header),
+            justify="left" if is_text else "right",
+            no_wrap=not is_text,
+            overflow="fold",
+        )
+    for row in rows:
+        result.add_row(*(cell if isinstance(cell, Text) else literal(cell) for cell in row))
+    return result
+
+
+def show(renderable: RenderableType, *, stderr: bool = False) -> None:
+    """Print at the terminal's width; 80 columns when there is no terminal."""
+    Console(stderr=stderr, markup=False, emoji=False, highlight=False).print(renderable)
+
+
+def tell(message: str) -> None:
+    """Print a message on standard error, unwrapped so that an option in it can be copied."""
+    Console(stderr=True, soft_wrap=True).print(literal(message))
