@@ -1,0 +1,119 @@
+"""An interval for the PMA of the community that a sample was drawn from.
+
+The plug-in PMA is biased low and a leave-one-out version is biased high, so the two bracket the
+truth. The interval is that bracket, widened on both sides by a margin for sampling error.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from pmastat.affinity.batches import in_blocks
+from pmastat.affinity.index import overlap
+from pmastat.arrays import FloatArray
+from pmastat.errors import InputError
+
+# Tuned by simulation, not derived.
+SOFTNESS = 0.5  # width of the soft sign of a class's difference, in standard errors
+STRETCH = 1.2  # the allowance for bias, as a multiple of leave-one-out minus plug-in
+
+NO_SPREAD = 1e-100  # stands in for a standard error of 0, which makes the soft sign hard
+
+
+class Bracket(NamedTuple):
+    """The plug-in PMA, its allowance for bias, and its margin for sampling error."""
+
+    pma: FloatArray
+    bias: FloatArray
+    margin: FloatArray
+
+    @property
+    def corrected(self) -> FloatArray:
+        return np.minimum(self.pma + self.bias / 2, 1.0)
+
+    @property
+    def low(self) -> FloatArray:
+        return np.maximum(self.pma - self.margin, 0.0)
+
+    @property
+    def high(self) -> FloatArray:
+        return np.minimum(self.pma + self.bias + self.margin, 1.0)
+
+
+def bracket(
+    counts: FloatArray,
+    *,
+    model: FloatArray | None = None,
+    reference: FloatArray | None = None,
+    confidence_level: float,
+) -> Bracket:
+    """The interval for valid whole counts, against a model's shares or a counted reference."""
+    if not 0 < confidence_level < 1:
+        raise InputError(
+            f"confidence_level is {confidence_level}, but must lie between 0 and 1, such as 0.95."
+        )
+    other = model if reference is None else reference
+    if other is None:
+        raise TypeError("bracket() needs a model or a reference")
+    parts = partial(_parts, is_counted=reference is not None, alpha=1 - confidence_level)
+    return Bracket(*in_blocks(parts, counts, other))
+
+
+def difference_interval(first: Bracket, second: Bracket) -> tuple[FloatArray, FloatArray]:
+    """Limits for the first PMA minus the second: independent samples against one model."""
+    difference = first.pma - second.pma
+    # Sampling errors add in quadrature; biases do not.
+    margin = np.hypot(first.margin, second.margin)
+    low = np.maximum(difference - second.bias - margin, first.low - second.high)
+    high = np.minimum(difference + first.bias + margin, first.high - second.low)
+    return low, high
+
+
+def _parts(
+    counts: FloatArray, other: FloatArray, *, is_counted: bool, alpha: float
+) -> Sequence[FloatArray]:
+    n = counts.sum(axis=-1, keepdims=True)
+    p = counts / n
+    if is_counted:
+        m = other.sum(axis=-1, keepdims=True)
+        q = other / m
+        pooled = (counts + other) / (n + m)
+    else:
+        m = np.array([np.inf])  # a fixed model is a reference of infinite size
+        q = pooled = other
+    spread = np.sqrt(pooled * (1 - pooled) * (SOFTNESS**2 * (1 / n + 1 / m)))
+    softness = np.maximum(spread, NO_SPREAD)
+    excess = p - q
+
+    # Whether p exceeds q in a class, judged without one individual from each sample.
+    one_of_n = 1 / np.maximum(n - 1, 1)
+    one_of_m = 1 / np.maximum(m - 1, 1)
+    exceeds_if_in_p = ndtr((excess - (1 - p) * one_of_n - q * one_of_m) / softness)
+    exceeds_if_in_q = ndtr((excess + p * one_of_n + (1 - q) * one_of_m) / softness)
+    left_out_excess = p * (1 - q) * exceeds_if_in_p - (1 - p) * q * exceeds_if_in_q
+    gap = np.vecdot(np.maximum(excess, 0) - left_out_excess, spread > 0)
+
+    score = excess / softness
+    surely_exceeds = ndtr(score - 1)
+    possibly_exceeds = ndtr(score + 1)
+    variance = _split_variance(p, surely_exceeds, possibly_exceeds) / n[..., 0]
+    if is_counted:
+        variance += _split_variance(q, surely_exceeds, possibly_exceeds) / m[..., 0]
+    # The second term is the rule of three: it covers classes that the sample missed.
+    unseen = math.log(alpha) / np.minimum(n, m)[..., 0]
+    margin = np.sqrt(ndtri(alpha / 2) ** 2 * variance + unseen**2)
+    return overlap(p, q), STRETCH * np.maximum(gap, 0), margin
+
+
+def _split_variance(shares: FloatArray, surely: FloatArray, possibly: FloatArray) -> FloatArray:
+    """The largest plausible P(1 - P), P being the share of the classes in which p exceeds q."""
+    least = np.vecdot(shares, surely)
+    most = np.vecdot(shares, possibly)
+    # The heavier side holds at least half, and at least the largest class, which cannot be split.
+    heavier = np.maximum(np.maximum(least, 1 - most), shares.max(axis=-1, initial=0.5))
+    variance: FloatArray = np.maximum(heavier * (1 - heavier), 0)
+    return variance
