@@ -5,15 +5,34 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from pmastat.arrays import FloatArray
+from pmastat.arrays import FloatArray, IntArray
 
 BLOCK_CELLS = 1 << 15
+MAX_PADDING = 1.4
 
 
 def blocks(length: int, cells_each: int, budget: int = BLOCK_CELLS) -> Iterator[slice]:
     """Consecutive slices that hold about `budget` cells, and at least one item."""
     step = max(1, budget // max(cells_each, 1))
     return (slice(start, start + step) for start in range(0, length, step))
+
+
+def alike(sizes: IntArray, cells: IntArray, budget: int) -> Iterator[IntArray]:
+    """Blocks of positions with similar sizes, so that padding to the largest wastes little.
+
+    Args:
+        sizes: The size of each item.
+        cells: The cells that each item takes up.
+        budget: The cells that a block may hold.
+    """
+    order = sizes.argsort()
+    while len(order) > 1:
+        count = sizes[order].searchsorted(MAX_PADDING * sizes[order[0]] + 2, side="right")
+        similar, order = order[:count], order[count:]
+        for block in blocks(len(similar), int(cells[similar].max()), budget):
+            yield similar[block]
+    if len(order):
+        yield order
 
 
 def in_blocks(
