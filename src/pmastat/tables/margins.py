@@ -1,0 +1,82 @@
+"""Finding the header under a sheet's titles, and the footnotes under its data."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from pmastat.tables.numbers import is_missing, is_number
+from pmastat.tables.sheet import BLANK, Sheet
+
+_HEAD_ROWS = 200
+_MOST_TITLE_ROWS = 60
+_MOST_SCORED_CELLS = 40
+_NOTE = re.compile(
+    r"[*†‡¹²³]|#(?!\s*\d+$)|```|\(?\d\)\s|(foot)?notes?\b|n\.?b\b|(source|legend|key|comments?)\s*:"
+    r"|(exported|generated|printed|prepared|created|identified|counted|checked|end of)\b",
+    re.IGNORECASE,
+)
+
+
+def find_header(sheet: Sheet, is_heading: Callable[[str], object]) -> int:
+    """The header's row: of the rows that span the table, the first with most expected headings."""
+    filled = sheet.codes[:_HEAD_ROWS] != BLANK
+    cells = filled.sum(axis=1)
+    reach = sheet.width - filled[:, ::-1].argmax(axis=1)
+    if not (cells > 1).any():
+        return _header_of_one_column(sheet, is_heading)
+    usual_cells = np.quantile(cells[cells > 1], 0.75, method="nearest")
+    usual_reach = np.quantile(reach[cells > 1], 0.75, method="nearest")
+    spans = (reach >= usual_reach) | (cells >= max(3, usual_reach - 1))
+
+    def merit(row: int) -> tuple[int, bool]:
+        texts = set(sheet.row(row)[:_MOST_SCORED_CELLS]) - {""}
+        return sum(bool(is_heading(text)) for text in texts), bool(spans[row])
+
+    candidates = []
+    for row in np.flatnonzero(2 * cells >= usual_cells)[:_MOST_TITLE_ROWS].tolist():
+        has_numbers = any(map(is_number, sheet.row(row)[:_MOST_SCORED_CELLS]))
+        if spans[row] and has_numbers and any(spans[earlier] for earlier in candidates):
+            if merit(row)[0] < 2:
+                break  # the data have begun
+        candidates.append(row)
+    return int(max(candidates, key=merit))
+
+
+def _header_of_one_column(sheet: Sheet, is_heading: Callable[[str], object]) -> int:
+    texts = [max(sheet.row(row)) for row in range(min(len(sheet), _MOST_TITLE_ROWS))]
+    for row, text in enumerate(texts):
+        if is_heading(text):
+            return row
+        if is_number(text):
+            return max([above for above in range(row) if not is_missing(texts[above])], default=0)
+    return 0
+
+
+def count_footnotes(body: Sheet) -> int:
+    """How many of the last rows are remarks: no numbers, and marked as a note or worded as one."""
+    tail = range(len(body) - 1, max(0, len(body) - _MOST_TITLE_ROWS), -1)
+    notes = 0
+    for row in tail:
+        texts = [text for text in body.row(row) if text]
+        if _NOTE.match(texts[0]) and not _fills_row(body, texts):
+            notes = len(body) - row
+        elif _fills_row(body, texts) or any(map(is_number, texts)):
+            break
+        elif body.width > 1 and _is_prose(body, row, texts[0]):
+            notes = len(body) - row
+    return notes
+
+
+def _fills_row(body: Sheet, texts: list[str]) -> bool:
+    return len(texts) > 1 and (len(texts) == body.width or any(map(is_number, texts[1:])))
+
+
+def _is_prose(body: Sheet, row: int, text: str) -> bool:
+    """Whether the text is far wordier than its column, or is set apart from the table."""
+    column = int(np.argmax(body.codes[row] != BLANK))
+    above = body.take_rows(slice(max(0, row - _HEAD_ROWS), row))
+    complete = above.take_rows(np.count_nonzero(above.codes, axis=1) > 1)
+    longest = max((len(name.split()) for name in complete.distinct(column)[1]), default=0)
+    set_apart = body.row_numbers[row] > body.row_numbers[row - 1] + 1
+    return len(text.split()) > longest + (0 if set_apart else 2)

@@ -1,0 +1,140 @@
+"""A grid of text cells that stores each distinct text once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pmastat.arrays import BoolArray, IntArray
+from pmastat.errors import InputError
+
+Codes: TypeAlias = NDArray[np.int32]
+Texts: TypeAlias = NDArray[np.object_]
+
+BLANK = 0
+"""The code of an empty cell."""
+
+MAX_CELLS = 200_000_000
+MAX_COLUMNS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Cells as codes into a list of texts, so that text work is done once for each distinct text.
+
+    Attributes:
+        name: The file's name, with the sheet's if it has several.
+        codes: Rows by columns.
+        texts: The text of each code, without surrounding spaces.
+        row_numbers: Where each row is in the file, counting from 1.
+        column_numbers: Likewise for the columns.
+        separator: The separator of a text file; empty for workbooks and data frames.
+        transposed: Whether the rows here are columns in the file.
+    """
+
+    name: str
+    codes: Codes
+    texts: Texts
+    row_numbers: IntArray
+    column_numbers: IntArray
+    separator: str = ""
+    transposed: bool = False
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def width(self) -> int:
+        return int(self.codes.shape[1])
+
+    def take_rows(self, rows: slice | BoolArray | IntArray) -> Self:
+        if isinstance(rows, slice):
+            return replace(self, codes=self.codes[rows], row_numbers=self.row_numbers[rows])
+        if rows.dtype == bool:
+            if rows.all():
+                return self
+            rows = np.flatnonzero(rows)
+        # Taking from the transpose keeps each column contiguous in memory.
+        codes = self.codes.T.take(rows, axis=1).T
+        return replace(self, codes=codes, row_numbers=self.row_numbers[rows])
+
+    def take_columns(self, columns: Sequence[int]) -> Self:
+        chosen = list(columns)
+        if chosen == list(range(self.width)):
+            return self
+        codes = self.codes.T[chosen].T
+        return replace(self, codes=codes, column_numbers=self.column_numbers[chosen])
+
+    def transpose(self) -> Self:
+        return replace(
+            self,
+            codes=self.codes.T,
+            row_numbers=self.column_numbers,
+            column_numbers=self.row_numbers,
+            transposed=not self.transposed,
+        )
+
+    def row(self, row: int) -> list[str]:
+        return list(self.texts[self.codes[row]])
+
+    def distinct(self, column: int) -> tuple[IntArray, list[str]]:
+        """A column's distinct texts in order of appearance, after each row's index into them."""
+        index, codes = pd.factorize(self.codes[:, column])
+        return index, list(self.texts[codes])
+
+    def matches(self, column: int, test: Callable[[str], object]) -> BoolArray:
+        """Which cells of a column pass a test of their text."""
+        index, texts = self.distinct(column)
+        return np.array([bool(test(text)) for text in texts], dtype=bool)[index]
+
+    def place(self, row: int, column: int) -> str:
+        """A cell's address in the file, as a spreadsheet program shows it."""
+        down, across = int(self.row_numbers[row]), int(self.column_numbers[column])
+        if self.transposed:
+            down, across = across, down
+        return f"{self.name}, row {down}, column {column_letters(across)}"
+
+
+def column_letters(number: int) -> str:
+    """A for 1, AA for 27."""
+    letters = ""
+    while number:
+        number, last = divmod(number - 1, 26)
+        letters = chr(ord("A") + last) + letters
+    return letters
+
+
+def check_size(name: str, rows: int, columns: int, limit: int = MAX_CELLS) -> None:
+    if rows * columns > limit or columns > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has {rows:,} rows and {columns:,} columns; the limits are {limit:,} cells "
+            f"and {MAX_COLUMNS:,} columns. Delete what is not needed, or split the table."
+        )
+
+
+class TextPool:
+    """Gives each distinct text a code."""
+
+    def __init__(self) -> None:
+        self._codes = {"": BLANK}
+
+    def encode(self, texts: Iterable[str]) -> Codes:
+        codes = self._codes
+        return np.array([codes.setdefault(text.strip(), len(codes)) for text in texts], np.int32)
+
+    def sheet(self, name: str, codes: Codes, separator: str = "", first_row: int = 1) -> Sheet:
+        """The encoded cells, without the rows and columns that are empty."""
+        rows, columns = codes.shape
+        whole = Sheet(
+            name,
+            codes,
+            np.array(list(self._codes), dtype=object),
+            np.arange(rows) + first_row,
+            np.arange(columns) + 1,
+            separator,
+        )
+        used = whole.take_columns(np.flatnonzero(codes.any(axis=0)).tolist())
+        return used.take_rows(np.asarray(used.codes.any(axis=1)))
