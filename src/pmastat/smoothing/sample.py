@@ -1,0 +1,62 @@
+"""A frequency table on the integers."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pmastat.arrays import FloatArray, IntArray
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The distinct values observed, how often, and the bounds of their support.
+
+    Attributes:
+        values: Increasing integers.
+        counts: The positive frequency of each.
+        low: The least possible value, or minus infinity.
+        high: The greatest possible value, or infinity.
+    """
+
+    values: IntArray
+    counts: FloatArray
+    low: float = -math.inf
+    high: float = math.inf
+
+    @cached_property
+    def n(self) -> float:
+        """The number of observations."""
+        return float(self.counts.sum())
+
+    @cached_property
+    def shares(self) -> FloatArray:
+        """The raw relative frequencies."""
+        return self.counts / self.n
+
+    @property
+    def span(self) -> int:
+        """The distance from the smallest observation to the largest."""
+        return int(self.values[-1] - self.values[0])
+
+    def quantiles(self, levels: FloatArray) -> IntArray:
+        """The observations at these levels of the empirical distribution."""
+        return self.values[np.searchsorted(np.cumsum(self.counts), levels * self.n)]
+
+    def window(self, margin: int) -> tuple[int, int]:
+        """The first and last possible value within `margin` of the observed range."""
+        first = max(self.low, int(self.values[0]) - margin)
+        last = min(self.high, int(self.values[-1]) + margin)
+        return int(first), int(last)
+
+    def near(self, values: IntArray, reach: int) -> IntArray:
+        """The possible values within `reach` of any of these increasing ones."""
+        starts = np.maximum(values - reach, self.low).astype(np.int64)
+        stops = np.minimum(values + reach, self.high).astype(np.int64) + 1
+        starts[1:] = np.maximum(starts[1:], stops[:-1])
+        lengths = stops - starts
+        ends = np.cumsum(lengths)
+        return np.arange(ends[-1]) + np.repeat(stops - ends, lengths)
