@@ -5,7 +5,17 @@ import numpy as np
 from pmastat.arrays import FloatArray
 
 
+def totals(values: FloatArray) -> FloatArray:
+    """Sums over the last axis. With few classes this is several times faster than `sum`."""
+    sums: FloatArray = np.einsum("...c->...", values)
+    return sums
+
+
+def to_shares(abundances: FloatArray) -> FloatArray:
+    """Valid abundances divided by their sample's total."""
+    return abundances / totals(abundances)[..., None]
+
+
 def overlap(p: FloatArray, q: FloatArray) -> FloatArray:
     """Σ min(p, q) over the last axis, for shares that sum to 1."""
-    total: FloatArray = np.minimum(np.minimum(p, q).sum(axis=-1), 1.0)  # rounding can pass 1
-    return total
+    return np.minimum(totals(np.minimum(p, q)), 1.0)  # rounding can pass 1

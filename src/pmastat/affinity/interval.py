@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from pmastat.affinity.batches import in_blocks
-from pmastat.affinity.index import overlap
+from pmastat.affinity.index import overlap, totals
 from pmastat.arrays import FloatArray
 from pmastat.errors import InputError
 
@@ -76,10 +76,10 @@ def difference_interval(first: Bracket, second: Bracket) -> tuple[FloatArray, Fl
 def _parts(
     counts: FloatArray, other: FloatArray, *, is_counted: bool, alpha: float
 ) -> Sequence[FloatArray]:
-    n = counts.sum(axis=-1, keepdims=True)
+    n = totals(counts)[..., None]
     p = counts / n
     if is_counted:
-        m = other.sum(axis=-1, keepdims=True)
+        m = totals(other)[..., None]
         q = other / m
         pooled = (counts + other) / (n + m)
     else:

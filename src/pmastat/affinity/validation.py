@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pmastat.affinity.index import to_shares
 from pmastat.arrays import BoolArray, FloatArray, IntArray
 from pmastat.errors import InputError
 
@@ -49,9 +50,7 @@ def as_abundances(values: ArrayLike, name: str) -> FloatArray:
 
 def as_whole_counts(values: ArrayLike, name: str) -> FloatArray:
     """Abundances that are numbers of individuals, as floats so that totals cannot overflow."""
-    counts = round_counts(as_abundances(values, name), name)
-    check_not_empty(counts, name)
-    return counts
+    return round_counts(as_abundances(values, name), name)
 
 
 def as_shares(values: ArrayLike, name: str) -> FloatArray:
@@ -72,10 +71,12 @@ def as_sizes(values: ArrayLike, name: str, largest: int = MAX_SIZE) -> IntArray:
     return np.asarray(rounded, dtype=np.int64)
 
 
-def to_shares(abundances: FloatArray) -> FloatArray:
-    """Valid abundances divided by their sample's total."""
-    shares: FloatArray = abundances / abundances.sum(axis=-1, keepdims=True)
-    return shares
+def as_size(value: ArrayLike, name: str, largest: int = MAX_SIZE) -> int:
+    """A single whole number from 1 to `largest`."""
+    size = as_sizes(value, name, largest)
+    if size.ndim:
+        raise InputError(f"{name} must be a single number, but has shape {size.shape}.")
+    return int(size)
 
 
 def check_abundances(values: Abundances, name: Name) -> None:

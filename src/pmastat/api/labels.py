@@ -38,6 +38,7 @@ class Profiles:
         ranks: The lineage that the table gives for each taxon.
         not_counts: Why the values are not numbers of individuals, whatever they look like.
         model: The model whose shares these are.
+        is_scale: Whether the labels are values on a scale, so that two tables may share none.
     """
 
     name: str
@@ -47,6 +48,7 @@ class Profiles:
     ranks: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     not_counts: str = ""
     model: Model | None = None
+    is_scale: bool = False
 
     def locate(self, position: tuple[int, ...]) -> str:
         """Name a sample or a cell by its labels: `counts['Site 2', 'Baetis']`."""
@@ -152,7 +154,8 @@ def _from_count_table(table: CountTable, name: str) -> Profiles:
 def _from_smoothed(smoothed: Table, name: str) -> Profiles:
     probabilities: FloatArray = smoothed.probabilities
     reason = "is a smoothed distribution, not a counted sample"
-    return Profiles(name, probabilities, smoothed.support.tolist(), not_counts=reason)
+    support = smoothed.support.tolist()
+    return Profiles(name, probabilities, support, not_counts=reason, is_scale=True)
 
 
 def _from_model(model: Model, name: str) -> Profiles:

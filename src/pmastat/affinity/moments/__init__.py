@@ -79,13 +79,7 @@ class _Batch(NamedTuple):
 
 def _flatten(p: FloatArray, q: FloatArray, n: ArrayLike, m: ArrayLike | None) -> _Batch:
     sizes = [as_sizes(n, "n")] if m is None else [as_sizes(n, "n"), as_sizes(m, "m")]
-    try:
-        shape = np.broadcast(p[..., 0], q[..., 0], *sizes).shape
-    except ValueError:
-        raise InputError(
-            f"The sample sizes (shape {' and '.join(str(size.shape) for size in sizes)}) do not "
-            f"broadcast with the samples of p {p.shape[:-1]} and q {q.shape[:-1]}."
-        ) from None
+    shape = np.broadcast(p[..., 0], q[..., 0], *sizes).shape
     if m is not None and (smaller := np.minimum(*sizes).max(initial=0)) > MAX_SMALLER_SIZE:
         raise InputError(
             f"The smaller of n and m is {smaller:,}, but may be at most {MAX_SMALLER_SIZE:,}. "

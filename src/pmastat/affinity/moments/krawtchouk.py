@@ -6,6 +6,7 @@ Krawtchouk polynomials, their covariance is Σ (-ρ)^k a_k(h) a_k(l), with
 and the sum over all pairs takes one pass over the classes.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -120,6 +121,6 @@ def _erase_noise(functions: FloatArray, k: FloatArray, count: Binomial, x: Float
     turning_point = 1 + (hits + misses) ** 2
     size = np.abs(functions)
     is_noise = (size[1:] > size[:-1]) & (k[1:] > turning_point)
-    for earlier, later in zip(is_noise, is_noise[1:], strict=False):
+    for earlier, later in pairwise(is_noise):
         later |= earlier
     np.putmask(functions[1:], is_noise, 0)

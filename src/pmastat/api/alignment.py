@@ -1,0 +1,252 @@
+"""Two tables on the same classes and samples, matched by label wherever both have labels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from pmastat.affinity.batches import blocks
+from pmastat.affinity.validation import check_not_empty
+from pmastat.api.labels import Profiles, Table, as_profiles
+from pmastat.arrays import FloatArray, IntArray
+from pmastat.errors import InputError
+from pmastat.text import counted, fold, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pmastat.affinity.validation import Abundances
+
+SPARSE_BLOCK_CELLS = 1 << 20  # how much of a sparse table is dense at a time
+
+
+class Naming(NamedTuple):
+    """How taxon names are placed in a model's groups; see `assess`."""
+
+    taxonomy: Any = None
+    unmatched: str = "error"
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two tables with the same classes in the same order, and no empty sample."""
+
+    first: Profiles
+    second: Profiles
+
+    @property
+    def samples(self) -> pd.Index | None:
+        """The labels of the results."""
+        return sample_labels(self.first, self.second)
+
+    def shape(self, *sizes: IntArray) -> tuple[int, ...]:
+        """The shape of the results, given any sample sizes that broadcast with the samples."""
+        shape = result_shape(self.first, self.second)
+        try:
+            return np.broadcast_shapes(shape, *(size.shape for size in sizes))
+        except ValueError:
+            shapes = " and ".join(str(size.shape) for size in sizes)
+            raise InputError(
+                f"The samples have shape {shape}, but their sizes have shape {shapes}. Give one "
+                "size, one for each sample, or a column of sizes to try on every sample."
+            ) from None
+
+    def apply(
+        self, function: Callable[..., Sequence[FloatArray]], *sizes: IntArray
+    ) -> Sequence[FloatArray]:
+        """`function(first, second, *sizes)` on dense values; sparse ones go a block at a time."""
+        first, second = self.first.values, self.second.values
+        if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
+            return function(first, second, *sizes)
+        parts = []
+        for rows in blocks(self.shape(*sizes)[-1], first.shape[-1], SPARSE_BLOCK_CELLS):
+            block_sizes = (_dense_rows(size[..., None], rows)[..., 0] for size in sizes)
+            parts.append(
+                function(_dense_rows(first, rows), _dense_rows(second, rows), *block_sizes)
+            )
+        return [np.concatenate(column, axis=-1) for column in zip(*parts, strict=True)]
+
+
+def against(
+    counts: Table, model: Table, reference: Table, naming: Naming, *, needs_counts: bool
+) -> Pair:
+    """Samples paired with either a fixed model or a counted reference."""
+    if (model is None) == (reference is None):
+        raise InputError(
+            "Give exactly one of model= (a fixed profile) and reference= (a counted sample)."
+        )
+    first = as_profiles(counts, "counts")
+    second = (
+        as_profiles(model, "model") if reference is None else as_profiles(reference, "reference")
+    )
+    if needs_counts:
+        first = first.as_counts()
+        second = second if reference is None else second.as_counts()
+    return align(first, second, naming)
+
+
+def align(first: Profiles, second: Profiles, naming: Naming) -> Pair:
+    """Match classes and samples by label, or by position where a side has no labels."""
+    if naming.unmatched not in ("error", "other", "drop"):
+        raise InputError(f"unmatched is {naming.unmatched!r}, but must be error, other or drop.")
+    for side in first, second:
+        check_not_empty(side.values, side.locate)
+    if first.model is None and second.model is None:
+        if naming.taxonomy is not None or naming.unmatched != "error":
+            raise InputError("taxonomy= and unmatched= place names in a Model's groups: give one.")
+        first, second = match_classes(first, second)
+    elif second.model is not None:
+        first = _in_groups(first, second, naming)
+    else:
+        second = _in_groups(second, first, naming)
+    if first.values.shape[-1] != second.values.shape[-1]:
+        raise InputError(
+            f"{_class_count(first)} but {_class_count(second)}. Give both the same classes along "
+            "the last axis, or label both."
+        )
+    second = match_samples(first, second)
+    result_shape(first, second)
+    return Pair(first, second)
+
+
+def match_classes(first: Profiles, second: Profiles) -> tuple[Profiles, Profiles]:
+    """Both tables on the union of their labels, if both have labels."""
+    if first.classes is None or second.classes is None:
+        return first, second
+    first_keys, second_keys = _keys(first.classes, first.name), _keys(second.classes, second.name)
+    if set(first_keys).isdisjoint(second_keys) and not (first.is_scale and second.is_scale):
+        raise InputError(
+            f"{first.name} ({listing(first.classes, 3)}) and {second.name} "
+            f"({listing(second.classes, 3)}) share no label. Check that both name the same "
+            "classes, and that a data frame has them in its columns."
+        )
+    spelling = dict(zip(first_keys + second_keys, [*first.classes, *second.classes], strict=True))
+    column_of = {key: column for column, key in enumerate(spelling)}
+
+    def spread(side: Profiles, keys: list[Hashable]) -> Profiles:
+        values = _to_columns(side.values, [column_of[key] for key in keys], len(column_of))
+        return replace(side, values=values, classes=list(spelling.values()))
+
+    return spread(first, first_keys), spread(second, second_keys)
+
+
+def match_samples(first: Profiles, second: Profiles) -> Profiles:
+    """The second table with its rows in the first's order. A single row serves every sample."""
+    if first.samples is None or second.samples is None:
+        return second
+    if 1 in (len(first.samples), len(second.samples)):
+        return second
+    rows = matching_rows(first.samples, second.samples, f"{first.name} and {second.name}")
+    return replace(second, values=second.values[rows], samples=first.samples)
+
+
+def matching_rows(wanted: pd.Index, offered: pd.Index, names: str) -> IntArray | slice:
+    """Where each wanted sample is among those offered, which must be the same samples."""
+    if wanted.equals(offered):
+        return slice(None)
+    if lone := set(wanted).symmetric_difference(offered):
+        problem = f"only one of them has {listing(sorted(lone, key=str), 5)}"
+    elif not (wanted.is_unique and offered.is_unique):
+        problem = "their labels repeat"
+    else:
+        return np.asarray(offered.get_indexer(wanted), dtype=np.int64)
+    raise InputError(
+        f"The samples of {names} are paired by label, but {problem}. Give both the same labels."
+    )
+
+
+def sample_labels(*sides: Profiles) -> pd.Index | None:
+    """The labels of the first of the longest labelled sides."""
+    return max((side.samples for side in sides if side.samples is not None), key=len, default=None)
+
+
+def result_shape(first: Profiles, second: Profiles) -> tuple[int, ...]:
+    """The shape to which two tables' samples broadcast."""
+    shapes = first.values.shape[:-1], second.values.shape[:-1]
+    try:
+        return np.broadcast_shapes(*shapes) if all(shapes) else max(shapes)
+    except ValueError:
+        raise InputError(
+            f"{first.name} has samples of shape {shapes[0]} but {second.name} of shape "
+            f"{shapes[1]}. Give one profile for all, or one for each sample."
+        ) from None
+
+
+def _keys(labels: Sequence[Hashable], name: str) -> list[Hashable]:
+    keys = [_key(label) for label in labels]
+    if None in keys:
+        raise InputError(f"Class {keys.index(None)} of {name} has no label. Name it or drop it.")
+    return keys
+
+
+def _key(label: Hashable) -> Hashable:
+    """What labels of one class have in common; None for a missing label."""
+    if isinstance(label, str):
+        return fold(label)
+    if isinstance(label, tuple):
+        return tuple(map(_key, label))
+    if isinstance(label, float):
+        return None if np.isnan(label) else float(f"{label:.14g}")  # 0.1 + 0.2 is 0.3
+    return None if type(label).__name__ in ("NAType", "NaTType") else label
+
+
+def _to_columns(values: Abundances, columns: list[int], width: int) -> Abundances:
+    """Move each column to its new place, adding up those that meet."""
+    if columns == list(range(width)):
+        return values
+    if not isinstance(values, np.ndarray):
+        parts = values.data, np.array(columns)[values.indices], values.indptr
+        sparse = type(values)(parts, shape=(values.shape[0], width), copy=True)
+        sparse.sum_duplicates()
+        return sparse
+    moved = np.zeros((*values.shape[:-1], width))
+    if len(set(columns)) == len(columns):
+        moved[..., columns] = values
+    else:
+        np.add.at(moved.T, columns, values.T)
+    return moved
+
+
+def _in_groups(side: Profiles, target: Profiles, naming: Naming) -> Profiles:
+    """The side's taxa summed in the groups of the target's model, as `assess` places them."""
+    if side.classes is None or target.model is None:
+        return side
+    if side.model is not None:
+        if side.model.grouping != target.model.grouping:
+            raise InputError(
+                f"The models {side.model.name} and {target.model.name} have different groups, so "
+                "their shares cannot be compared."
+            )
+        return side
+    from pmastat.assessment.placement import place
+    from pmastat.tables.taxonomy import load_taxonomy
+
+    _keys(side.classes, side.name)
+    rows = side.values.reshape(-1, len(side.classes))
+    placement = place(
+        [str(label) for label in side.classes],
+        rows.sum(axis=0),
+        target.model.grouping,
+        ranks=side.ranks,
+        taxonomy=load_taxonomy(naming.taxonomy),
+        unmatched=naming.unmatched,
+    )
+    values = placement.group_counts(rows).reshape(*side.values.shape[:-1], -1)
+    grouped = replace(side, values=values, classes=target.classes)
+    check_not_empty(values, lambda at: f"In the model's groups, {grouped.locate(at)}")
+    return grouped
+
+
+def _class_count(side: Profiles) -> str:
+    names = "" if side.classes is None else f" ({listing(side.classes, 7)})"
+    return f"{side.name} has {counted(side.values.shape[-1], 'class', 'classes')}{names}"
+
+
+def _dense_rows(values: Any, rows: slice) -> Any:
+    """Those samples, unless the values serve all samples alike."""
+    if values.ndim > 1 and values.shape[-2] > 1:
+        values = values[..., rows, :]
+    return values if isinstance(values, np.ndarray) else values.toarray()

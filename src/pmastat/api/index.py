@@ -1,0 +1,102 @@
+"""`pma`: the index of a sample as counted, or at a common depth."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pmastat.affinity.batches import in_blocks
+from pmastat.affinity.index import overlap, to_shares
+from pmastat.affinity.rarefaction import rarefied_between, rarefied_to_model
+from pmastat.affinity.validation import as_size
+from pmastat.api.alignment import Naming, Pair, against
+from pmastat.api.labels import Profiles, Table
+from pmastat.api.per_sample import labelled
+from pmastat.arrays import FloatArray
+from pmastat.errors import InputError
+from pmastat.text import counted
+
+if TYPE_CHECKING:
+    from pmastat.api.per_sample import PerSample
+
+
+def pma(
+    counts: Table,
+    *,
+    model: Table = None,
+    reference: Table = None,
+    depth: int | None = None,
+    taxonomy: object = None,
+    unmatched: str = "error",
+) -> PerSample:
+    """Percent model affinity, Σ min(p, q), as a proportion from 0 to 1.
+
+    Args:
+        counts: Abundances on any scale, with classes along the last axis: an array, list, dict,
+            Series, pandas or polars data frame, sparse array, `CountTable` or `SmoothedPMF`.
+            Classes and samples are matched by label wherever both sides have labels.
+        model: A fixed profile in any of those forms, or a `Model`, preset's name or model file.
+        reference: A counted sample to compare with, in place of `model`.
+        depth: Give the exact mean PMA of subsamples of this many individuals, from the reference
+            too. It needs whole counts, and samples at least this large.
+        taxonomy: With a `Model`, taxon lists that place the labels in its groups, as in `assess`.
+        unmatched: With a `Model`, what to do with a label that has no group: `error`, `other` or
+            `drop`.
+
+    Returns:
+        A float for one sample. For a batch, a Series if the samples have labels, else an array.
+
+    Examples:
+        >>> pma([30, 20, 50], model=[50, 25, 25])
+        0.75
+        >>> pma({"Baetis": 6, "Simulium": 2}, reference={"Simulium": 10, "Elmis": 10})
+        0.25
+        >>> round(pma([30, 20, 50], model=[50, 25, 25], depth=20), 4)
+        0.7279
+    """
+    naming = Naming(taxonomy, unmatched)
+    pair = against(counts, model, reference, naming, needs_counts=depth is not None)
+    if depth is None:
+        values = _as_counted(pair)
+    else:
+        values = _at_depth(pair, as_size(depth, "depth"), is_counted=reference is not None)
+    return labelled(values, pair.samples, "pma")
+
+
+def _as_counted(pair: Pair) -> FloatArray:
+    first, second = pair.first.values, pair.second.values
+    if isinstance(first, np.ndarray) or not isinstance(second, np.ndarray) or second.ndim > 1:
+        return pair.apply(partial(in_blocks, _overlap))[0]
+    # Against one profile, only a sparse table's stored cells count.
+    shares = first.data / np.repeat(first.sum(axis=1), np.diff(first.indptr))
+    smaller = np.minimum(shares, to_shares(second)[first.indices])
+    return np.minimum(np.add.reduceat(smaller, first.indptr[:-1]), 1.0)
+
+
+def _overlap(first: FloatArray, second: FloatArray) -> tuple[FloatArray]:
+    return (overlap(to_shares(first), to_shares(second)),)
+
+
+def _at_depth(pair: Pair, depth: int, *, is_counted: bool) -> FloatArray:
+    def rarefy(first: FloatArray, second: FloatArray) -> tuple[FloatArray]:
+        if is_counted:
+            return (rarefied_between(first, second, depth),)
+        return (rarefied_to_model(first, to_shares(second), depth),)
+
+    _check_depth(pair.first, depth)
+    if is_counted:
+        _check_depth(pair.second, depth)
+    return pair.apply(rarefy)[0]
+
+
+def _check_depth(side: Profiles, depth: int) -> None:
+    sizes = np.asarray(side.values.sum(axis=-1))
+    if short := int((sizes < depth).sum()):
+        smallest = tuple(map(int, np.unravel_index(sizes.argmin(), sizes.shape)))
+        others = f" ({counted(short, 'sample')} fall short)" if short > 1 else ""
+        raise InputError(
+            f"depth is {depth:,}, but {side.locate(smallest)} has only {sizes.min():,.0f} "
+            f"individuals{others}. Lower the depth, or leave out the smaller samples."
+        )

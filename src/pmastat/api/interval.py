@@ -1,0 +1,174 @@
+"""`estimate` and `difference`: intervals for the communities that samples were drawn from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from pmastat.affinity.index import to_shares
+from pmastat.affinity.interval import Bracket, bracket, difference_interval
+from pmastat.api.alignment import (
+    Naming,
+    Pair,
+    against,
+    align,
+    match_classes,
+    match_samples,
+    result_shape,
+    sample_labels,
+)
+from pmastat.api.labels import Table, as_profiles
+from pmastat.api.per_sample import PerSampleResult, labelled
+from pmastat.arrays import FloatArray
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+    from pmastat.api.per_sample import PerSample
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate(PerSampleResult):
+    """The PMA of a community, with an interval for counting error only.
+
+    Attributes:
+        pma: The index of the sample as counted, which is biased low.
+        corrected: The index with an allowance for that bias. Class boundaries do not apply to it.
+        low: The interval's lower limit.
+        high: Its upper limit.
+        confidence_level: Its level.
+        samples: The samples' labels, if they have any.
+    """
+
+    _COLUMNS = ("pma", "corrected", "low", "high")
+    _SETTINGS = ("confidence_level",)
+
+    pma: PerSample
+    corrected: PerSample
+    low: PerSample
+    high: PerSample
+    confidence_level: float
+    samples: pd.Index | None
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw each sample's PMA and interval."""
+        from pmastat.output.plots.estimates import plot_estimate
+
+        return plot_estimate(self, ax)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Difference(PerSampleResult):
+    """The difference between two communities' PMAs, with an interval for counting error only.
+
+    Attributes:
+        difference: The first sample's PMA minus the second's.
+        low: The interval's lower limit.
+        high: Its upper limit.
+        confidence_level: Its level.
+        samples: The samples' labels, if they have any.
+    """
+
+    _COLUMNS = ("difference", "low", "high")
+    _SETTINGS = ("confidence_level",)
+
+    difference: PerSample
+    low: PerSample
+    high: PerSample
+    confidence_level: float
+    samples: pd.Index | None
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw each difference and its interval."""
+        from pmastat.output.plots.estimates import plot_difference
+
+        return plot_difference(self, ax)
+
+
+def estimate(
+    counts: Table,
+    *,
+    model: Table = None,
+    reference: Table = None,
+    confidence_level: float = 0.95,
+    taxonomy: object = None,
+    unmatched: str = "error",
+) -> Estimate:
+    """Estimate the PMA of the community that a sample was drawn from, with an interval.
+
+    The interval allows for the index's downward bias, which Wald and bootstrap intervals do not.
+    It covers counting error only, not the variation between field replicates.
+
+    Args:
+        counts: Numbers of individuals, in any form that `pma` takes.
+        model: A fixed profile on any scale, or a `Model`, preset's name or model file.
+        reference: A counted sample in place of `model`. Its counting error is included.
+        confidence_level: The level of the interval.
+        taxonomy: As in `pma`.
+        unmatched: As in `pma`.
+
+    Examples:
+        >>> estimate([30, 20, 50], model=[50, 25, 25])
+        Estimate(pma=0.7500, corrected=0.7502, low=0.6475, high=0.8529, confidence_level=0.95)
+    """
+    pair = against(counts, model, reference, Naming(taxonomy, unmatched), needs_counts=True)
+    result = _bracket(pair, confidence_level, is_counted=reference is not None)
+    samples = pair.samples
+    columns = {name: labelled(getattr(result, name), samples, name) for name in Estimate._COLUMNS}
+    return Estimate(**columns, confidence_level=confidence_level, samples=samples)
+
+
+def difference(
+    first: Table,
+    second: Table,
+    *,
+    model: Table,
+    confidence_level: float = 0.95,
+    taxonomy: object = None,
+    unmatched: str = "error",
+) -> Difference:
+    """The difference between two independent samples' PMAs against one model, with an interval.
+
+    Args:
+        first: Numbers of individuals, in any form that `pma` takes.
+        second: Those of the other sample. Two labelled batches are paired by label.
+        model: A fixed profile on any scale, or a `Model`, preset's name or model file.
+        confidence_level: The level of the interval, which covers counting error only.
+        taxonomy: As in `pma`.
+        unmatched: As in `pma`.
+
+    Examples:
+        >>> difference([45, 30, 25], [10, 20, 70], model=[50, 25, 25])
+        Difference(difference=0.4000, low=0.2559, high=0.5590, confidence_level=0.95)
+    """
+    one = as_profiles(first, "first").as_counts()
+    other = as_profiles(second, "second").as_counts()
+    profile = as_profiles(model, "model")
+    if profile.classes is None:  # its positions must mean the same classes in both samples
+        one, other = match_classes(one, other)
+    other = match_samples(one, other)
+    result_shape(one, other)
+    naming = Naming(taxonomy, unmatched)
+    one_bracket, other_bracket = (
+        _bracket(align(side, profile, naming), confidence_level, is_counted=False)
+        for side in (one, other)
+    )
+    low, high = difference_interval(one_bracket, other_bracket)
+    samples = sample_labels(one, other, profile)
+    return Difference(
+        difference=labelled(one_bracket.pma - other_bracket.pma, samples, "difference"),
+        low=labelled(low, samples, "low"),
+        high=labelled(high, samples, "high"),
+        confidence_level=confidence_level,
+        samples=samples,
+    )
+
+
+def _bracket(pair: Pair, confidence_level: float, *, is_counted: bool) -> Bracket:
+    def evaluate(counts: FloatArray, other: FloatArray) -> Bracket:
+        if is_counted:
+            return bracket(counts, reference=other, confidence_level=confidence_level)
+        return bracket(counts, model=to_shares(other), confidence_level=confidence_level)
+
+    return Bracket(*pair.apply(evaluate))
