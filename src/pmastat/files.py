@@ -8,10 +8,14 @@ from pathlib import Path
 from pmastat.errors import InputError
 
 
-def write_atomically(path: str | os.PathLike[str], writer: Callable[[Path], object]) -> None:
+def write_atomically(
+    path: str | os.PathLike[str], writer: Callable[[Path], object], *, make_folder: bool = False
+) -> None:
     """Let `writer` fill a scratch file of the same name, then move that into place."""
     target = Path(path).resolve()
     try:
+        if make_folder:
+            target.parent.mkdir(parents=True, exist_ok=True)
         # A folder rather than a file: writers see the real suffix and get the usual permissions.
         with tempfile.TemporaryDirectory(prefix=".pmastat-", dir=target.parent) as folder:
             scratch = Path(folder, Path(path).name)
@@ -30,6 +34,4 @@ def refuse_to_overwrite(outputs: Iterable[Path], inputs: Iterable[str | Path]) -
     files = [source for source in inputs if os.path.isfile(source)]  # noqa: PTH113
     for output in outputs:
         if output.is_file() and any(output.samefile(source) for source in files):
-            raise InputError(
-                f"{output} is an input of this run. Write the results to another file."
-            )
+            raise InputError(f"{output} is an input of this run. Write to another file.")

@@ -47,6 +47,10 @@ class Classes:
     boundaries_low: tuple[float, ...] = ()
     boundaries_high: tuple[float, ...] = ()
 
+    @property
+    def n_passing(self) -> int:
+        return self.names.index(self.lowest_passing) + 1
+
 
 @dataclass(frozen=True)
 class Reference:
@@ -118,6 +122,16 @@ class Model(Result):
                 f"({listing(self.types)}). Choose one with --stream-type when loading it."
             )
         return np.array(self.shares)
+
+    @property
+    def variants(self) -> tuple[Model, ...]:
+        """The model of each stream type, or this model alone."""
+        return tuple(self.types.values()) or (self,)
+
+    @property
+    def full_scale(self) -> float:
+        """The PMA that is graded as 1: that of reference sites at full depth, if there are any."""
+        return self.reference.expected[-1] if self.reference else 1.0
 
     def to_frame(self) -> pd.DataFrame:
         """One row for each group, with its share."""

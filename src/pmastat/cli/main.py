@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pmastat import __version__
-from pmastat.cli import moments
+from pmastat.cli import assess, compare, example, model, moments
 
 app = typer.Typer(
     name="pmastat",
@@ -16,7 +16,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(assess.assess)
+app.command()(compare.compare)
+app.add_typer(model.app, name="model")
 app.command()(moments.moments)
+app.command()(example.example)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,6 +1,9 @@
 """The options that commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,7 +18,7 @@ if TYPE_CHECKING:
     from pmastat.tables.taxonomy import Taxonomy
 
 
-def reading(help_text: str, metavar: str) -> Any:
+def reading(help_text: str, metavar: str | None = None) -> Any:
     return typer.Option(help=help_text, metavar=metavar, rich_help_panel="Reading the file")
 
 
@@ -25,6 +28,11 @@ FileArgument = Annotated[
 Where = Annotated[list[str] | None, reading("Keep only these rows. Repeatable.", "COL=VALUE")]
 SheetName = Annotated[str | None, reading("The workbook's sheet.", "NAME")]
 MODEL_HELP = "A preset (see 'pmastat model list'), a model file or a table of shares."
+ConfidenceLevel = Annotated[float, typer.Option(help="The level of the intervals.")]
+FieldSD = Annotated[
+    float | None,
+    typer.Option(help="SD between replicates beyond counting error, such as 0.05; 0 for none."),
+]
 StreamType = Annotated[
     str | None, typer.Option(help="For a model with stream types, the one to use.", metavar="TYPE")
 ]
@@ -58,6 +66,36 @@ class ReadOptions:
 
         taxonomy = load_taxonomy(self.taxonomy)
         return read_counts(file, **{**asdict(self), "taxonomy": taxonomy}, model=model), taxonomy
+
+
+class Unmatched(StrEnum):
+    error = "error"
+    other = "other"
+    drop = "drop"
+
+
+@dataclass(frozen=True)
+class NameOptions:
+    """What to do about names that cannot be placed in a group."""
+
+    unmatched: Annotated[
+        Unmatched, reading("Stop at unknown names, count them as Other, or drop them.")
+    ] = Unmatched.error
+    write_unmatched: Annotated[
+        Path | None, reading("Write unknown names as a taxon list to fill in.", "FILE.csv")
+    ] = None
+
+    @contextmanager
+    def placing(self) -> Iterator[None]:
+        """Write the names that stop the run, if that was asked for."""
+        from pmastat.assessment.placement import UnmatchedNames
+
+        try:
+            yield
+        except UnmatchedNames as error:
+            if self.write_unmatched:
+                deliver(View(error.to_frame, str), None, [self.write_unmatched])
+            raise
 
 
 @dataclass(frozen=True)

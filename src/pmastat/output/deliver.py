@@ -53,6 +53,7 @@ def writer_for(view: View, path: Path) -> Writer:
         ".csv": partial(_write_text, lambda stream: write_csv(view.frame(), stream)),
         ".json": partial(_write_text, lambda stream: write_json(view.frame(), stream)),
         ".xlsx": partial(_write_plain_workbook, view),
+        ".html": partial(_write_page, view),
         **dict.fromkeys(FIGURE_SUFFIXES if view.figure else (), partial(_write_figure, view)),
         **view.writers,
     }
@@ -70,6 +71,12 @@ def _write_plain_workbook(view: View, path: Path) -> None:
     from pmastat.output.workbook import Sheet, write_workbook
 
     write_workbook([Sheet("Results", view.frame(), view.percent)], path)
+
+
+def _write_page(view: View, path: Path) -> None:
+    from pmastat.output.page import view_html
+
+    path.write_text(view_html(view), encoding="utf-8")
 
 
 def _write_figure(view: View, path: Path) -> None:

@@ -1,17 +1,10 @@
 """Exact moments as a view."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from rich.console import RenderableType
 
 from pmastat.api.moments import Moments
 from pmastat.output.terminal import percent, table
-from pmastat.output.view import View
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from pmastat.output.view import View, figure_of
 
 _HEADERS = {"true": "True %", "mean": "Mean %", "bias": "Bias", "sd": "SD", "rmse": "RMSE"}
 
@@ -24,13 +17,8 @@ def moments_view(result: Moments) -> View:
         )
         return table(["Counted", *_HEADERS.values()], rows, left=())
 
-    def figure() -> Figure:
-        from pmastat.output.plots.style import new_figure
-
-        canvas = new_figure()
-        result.plot(canvas.add_subplot())
-        return canvas
-
     against = "a fixed model" if result.m is None else "a counted reference"
     note = f"Exact moments of the PMA against {against}; bias, SD and RMSE are in points."
-    return View(result.to_frame, terminal, [note], percent=tuple(_HEADERS), figure=figure)
+    return View(
+        result.to_frame, terminal, [note], percent=tuple(_HEADERS), figure=figure_of(result.plot)
+    )

@@ -3,12 +3,14 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
 from rich import box
 from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+MAX_ROWS = 1000
 # Control codes, and the marks that reverse the direction of what follows.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -41,8 +43,11 @@ def table(
             no_wrap=not is_text,
             overflow="fold",
         )
-    for row in rows:
+    remaining = iter(rows)
+    for row in islice(remaining, MAX_ROWS):
         result.add_row(*(cell if isinstance(cell, Text) else literal(cell) for cell in row))
+    if next(remaining, None) is not None:
+        result.caption = f"These are the first {MAX_ROWS:,} rows. --format csv gives them all."
     return result
 
 

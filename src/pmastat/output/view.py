@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from rich.console import RenderableType
 
@@ -34,3 +35,16 @@ class View:
     percent: Collection[str] = ()
     figure: Callable[[], Figure] | None = None
     writers: Mapping[str, Writer] = field(default_factory=dict)
+
+
+def figure_of(plot: Callable[[Axes], object]) -> Callable[[], Figure]:
+    """A view's `figure`, from a result's `plot`."""
+
+    def figure() -> Figure:
+        from pmastat.output.plots.style import new_figure
+
+        canvas = new_figure()
+        plot(canvas.add_subplot())
+        return canvas
+
+    return figure

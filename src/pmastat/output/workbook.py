@@ -1,17 +1,18 @@
 """Data frames as the sheets of an Excel workbook."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
-import xlsxwriter
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
 
 from pmastat.errors import InputError
 
 MAX_ROWS = 1_048_575  # Excel's limits, less the header
 MAX_COLUMNS = 16_384
-MAX_WIDTH = 70
+MAX_WIDTH = 100
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,16 @@ class Sheet:
         frame: Its rows.
         percent: The columns that hold proportions.
         frozen_columns: How many columns stay in view when scrolling.
+        fills: For some columns, the background colour of each value.
+        wrap: Whether long text wraps.
     """
 
     name: str
     frame: pd.DataFrame
     percent: Collection[str] = ()
     frozen_columns: int = 1
+    fills: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    wrap: bool = False
 
 
 def write_workbook(sheets: Sequence[Sheet], path: Path) -> None:
@@ -40,25 +45,42 @@ def write_workbook(sheets: Sequence[Sheet], path: Path) -> None:
                 f"The {sheet.name} table has {rows:,} rows and {columns:,} columns, which is more "
                 "than an Excel sheet holds. Write it as .csv."
             )
-    with xlsxwriter.Workbook(path, {"nan_inf_to_errors": True}) as workbook:
+    with Workbook(path, {"nan_inf_to_errors": True}) as workbook:
         for sheet in sheets:
-            _write_sheet(workbook, sheet)
+            worksheet = workbook.add_worksheet(sheet.name)
+            for position in range(sheet.frame.shape[1]):
+                _write_column(workbook, worksheet, sheet, position)
+            worksheet.freeze_panes(1, sheet.frozen_columns)
+            worksheet.set_landscape()
+            worksheet.fit_to_pages(1, 0)
+            worksheet.repeat_rows(0)
 
 
-def _write_sheet(workbook: xlsxwriter.Workbook, sheet: Sheet) -> None:
-    worksheet = workbook.add_worksheet(sheet.name)
-    heading = workbook.add_format({"bold": True, "bottom": 1})
-    percent = workbook.add_format({"num_format": "0.0%"})
-    for position, (name, column) in enumerate(sheet.frame.items()):
-        worksheet.write_string(0, position, str(name), heading)
-        cells = column.reset_index(drop=True).dropna()
-        is_number = column.dtype.kind in "iuf"
-        width = 8 if is_number else max((len(str(cell)) for cell in cells), default=0)
-        width = min(max(width, len(str(name))) + 3, MAX_WIDTH)
-        worksheet.set_column(position, position, width, percent if name in sheet.percent else None)
-        for row, cell in zip(cells.index + 1, cells, strict=True):
-            if is_number:
-                worksheet.write_number(row, position, cell)
-            else:
-                worksheet.write_string(row, position, str(cell))
-    worksheet.freeze_panes(1, sheet.frozen_columns)
+def _write_column(workbook: Workbook, worksheet: Worksheet, sheet: Sheet, position: int) -> None:
+    name = str(sheet.frame.columns[position])
+    column = sheet.frame.iloc[:, position].reset_index(drop=True).dropna()
+    cells = zip((column.index + 1).tolist(), column.tolist(), strict=True)
+    is_number = column.dtype.kind in "iuf"
+    style: dict[str, object]
+    if is_number:
+        width = 7
+        style = {"num_format": "0.0%" if name in sheet.percent else _number_format(column)}
+        for row, cell in cells:
+            worksheet.write_number(row, position, cell)
+    else:
+        width = max((len(str(cell)) for cell in column.unique()), default=0)
+        style = {"num_format": "@", "valign": "top", "text_wrap": sheet.wrap}
+        colours = sheet.fills.get(name, {})
+        fills = {text: workbook.add_format({"bg_color": code}) for text, code in colours.items()}
+        for row, cell in cells:
+            worksheet.write_string(row, position, str(cell), fills.get(cell))
+    heading = {"bold": True, "bottom": 1, "align": "right" if is_number else "left"}
+    worksheet.write_string(0, position, name, workbook.add_format(heading))
+    width = min(max(width, len(name)) + 2, MAX_WIDTH)
+    worksheet.set_column(position, position, width, workbook.add_format(style))
+
+
+def _number_format(column: pd.Series) -> str:
+    """The fewest decimals that show the column exactly, or four."""
+    decimals = next((places for places in range(4) if column.round(places).equals(column)), 4)
+    return f"{0:.{decimals}f}"

@@ -34,8 +34,12 @@ def axes(ax: Axes | None, size: tuple[float, float] = DEFAULT_SIZE) -> Axes:
     return ax
 
 
-def label(text: object, width: int = 40) -> str:
+def label(text: object, width: int = 40, lines: int = 2) -> str:
     """Users' text as a label: never mathematics, never hidden from a legend, wrapped if long."""
-    lines = textwrap.wrap(str(text), width, max_lines=2, placeholder="…", break_on_hyphens=False)
-    wrapped = "\n".join(lines).replace("$", r"\$")
+    whole = " ".join("".join(c if c.isprintable() else " " for c in str(text)).split())
+    if len(whole) > width * lines:
+        # Names that start alike often differ at the end, in a date or a number.
+        kept = width * lines // 2
+        whole = f"{whole[: kept - 1]}…{whole[-kept:]}"
+    wrapped = "\n".join(textwrap.wrap(whole, width, break_on_hyphens=False)).replace("$", r"\$")
     return f" {wrapped}" if wrapped.startswith("_") else wrapped

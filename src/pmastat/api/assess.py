@@ -1,0 +1,75 @@
+"""`assess`: the status of every sample and site."""
+
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from pmastat.api.surveys import ModelSource, open_survey, place_survey
+from pmastat.assessment.model import Model
+from pmastat.assessment.model_file import load_model
+from pmastat.assessment.result import Assessment
+from pmastat.assessment.survey import assess_survey
+from pmastat.checks import check_between, check_field_sd
+
+
+def assess(
+    table: object,
+    model: ModelSource,
+    *,
+    stream_type: str | None = None,
+    taxonomy: Any = None,
+    unmatched: str = "error",
+    field_sd: float | None = None,
+    confidence_level: float = 0.95,
+    certainty: float = 0.95,
+    **reading: Any,
+) -> Assessment:
+    """Score a survey against a model, and say how sure each status class is.
+
+    Args:
+        table: A `CountTable`, or anything that `read_counts` reads.
+        model: A `Model`, a preset's name or a model file.
+        stream_type: For a model with stream types, the one to use for every sample. By default,
+            each sample's own, from the column that the model names.
+        taxonomy: One or several taxon lists, or a mapping of names to higher taxa or groups.
+        unmatched: What to do with a name that has no group: `error`, `other` or `drop`.
+        field_sd: The SD of the PMA between replicates beyond counting error. By default it comes
+            from the survey's replicates and the model; 0 leaves counting error only.
+        confidence_level: The level of the intervals.
+        certainty: The probability that a verdict of pass or fail requires.
+        **reading: Options of `read_counts`.
+
+    Returns:
+        The assessment, with `samples`, `sites` and `groups` as data frames.
+
+    Examples:
+        >>> counts = {"Baetidae": 30, "Hydropsychidae": 25, "Chironomidae": 45}
+        >>> assess(counts, "ny-riffle").samples[["reported", "status", "verdict"]]
+           reported  status       verdict
+        0        60  slight  inconclusive
+    """
+    check_between(confidence_level, "--confidence-level", 0, 1, 0.95)
+    check_between(certainty, "--certainty", 0.5, 1, 0.95)
+    check_field_sd(field_sd)
+    loaded = load_model(model, stream_type=stream_type)
+    counts, names = open_survey(table, taxonomy, loaded, reading)
+    assessment = assess_survey(
+        counts,
+        loaded,
+        place_survey(counts, loaded.grouping, names, unmatched),
+        field_sd=field_sd,
+        confidence_level=confidence_level,
+        certainty=certainty,
+    )
+    options = {
+        "model": model.name if isinstance(model, Model) else model,
+        "stream_type": stream_type,
+        **reading,
+        "taxonomy": names.sources,
+        "unmatched": unmatched,
+        "field_sd": field_sd,
+        "confidence_level": confidence_level,
+        "certainty": certainty,
+    }
+    file = str(table) if isinstance(table, str | PathLike) else counts.source
+    return replace(assessment, file=file, options=options)

@@ -1,0 +1,42 @@
+"""Opening a survey and placing its taxa, for the functions that work on whole surveys."""
+
+from collections.abc import Mapping
+from os import PathLike
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from pmastat.assessment.grouping import Grouping
+from pmastat.assessment.model import Model
+from pmastat.assessment.placement import Placement, place
+from pmastat.errors import InputError
+from pmastat.tables.count_table import CountTable
+from pmastat.tables.read import read_counts
+from pmastat.tables.taxonomy import Taxonomy, load_taxonomy
+
+ModelSource: TypeAlias = Model | str | PathLike[str]
+
+
+def open_survey(
+    source: Any, taxonomy: Any, model: Model | None, reading: Mapping[str, Any]
+) -> tuple[CountTable, Taxonomy]:
+    """The counts, and the taxonomy that helped to recognise them."""
+    names = load_taxonomy(taxonomy)
+    if isinstance(source, CountTable):
+        if given := [name for name, value in reading.items() if value is not None]:
+            raise InputError(f"The table has been read already. Give {given[0]} to read_counts.")
+        return source, names
+    if isinstance(source, Mapping | pd.Series):
+        source = pd.DataFrame(
+            {"sample": "1", "taxon": list(source.keys()), "count": list(dict(source).values())}
+        )
+    return read_counts(source, taxonomy=names, model=model, **reading), names
+
+
+def place_survey(
+    table: CountTable, grouping: Grouping, taxonomy: Taxonomy, unmatched: str
+) -> Placement:
+    totals = table.counts.sum(axis=0)
+    return place(
+        table.taxa, totals, grouping, ranks=table.ranks, taxonomy=taxonomy, unmatched=unmatched
+    )

@@ -1,0 +1,89 @@
+"""Comparing two sites through their replicates, which differ by more than counting error."""
+
+from itertools import combinations
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from pmastat.affinity.index import overlap
+from pmastat.affinity.interval import Bracket, bracket
+from pmastat.arrays import FloatArray, IntArray
+from pmastat.assessment.selection import Selection
+from pmastat.errors import InputError
+from pmastat.tables.count_table import CountTable
+
+TIE_TOLERANCE = 1e-12
+BLOCK_CELLS = 1_000_000
+
+
+class Replicates(NamedTuple):
+    """The shares of one site's replicates, in rows, and the number counted in each."""
+
+    shares: FloatArray
+    n: FloatArray
+
+    @classmethod
+    def of(cls, table: CountTable, side: Selection, taxa: IntArray) -> "Replicates":
+        """The selected samples that are not empty, over these taxa."""
+        abundances = table.counts[side.rows][:, taxa].toarray()
+        totals = abundances.sum(axis=1)
+        if not totals.any():
+            raise InputError(f"{side.label} is empty in {table.source}, so it cannot be compared.")
+        kept = totals > 0
+        return cls(abundances[kept] / totals[kept, None], table.n[side.rows][kept])
+
+    @property
+    def profile(self) -> FloatArray:
+        return np.asarray(self.shares.mean(axis=0))
+
+
+def design_effect(first: Replicates, second: Replicates) -> float:
+    """How many times the multinomial variance the replicates show; at least 1."""
+    observed = multinomial = 0.0
+    for site in first, second:
+        profile = site.profile
+        observed += ((site.shares - profile) ** 2).sum()
+        multinomial += (len(site.n) - 1) * np.mean(1 / site.n) * profile @ (1 - profile)
+    return max(observed / multinomial, 1.0) if multinomial else 1.0
+
+
+def overlap_interval(first: Replicates, second: Replicates, confidence_level: float) -> Bracket:
+    """The interval for counted samples, as if each site's count were only as large as it acts."""
+    effect = design_effect(first, second)
+
+    def effective_counts(site: Replicates) -> FloatArray:
+        size = len(site.n) ** 2 / np.sum(1 / site.n) / effect
+        return site.profile * max(float(size), 1)
+
+    counts, reference = effective_counts(first), effective_counts(second)
+    return bracket(counts, reference=reference, confidence_level=confidence_level)
+
+
+def smallest_pvalue(n_first: int, n_second: int) -> float:
+    """With sites of equal size, a split and its mirror image overlap equally."""
+    return (2 if n_first == n_second else 1) / comb(n_first + n_second, n_first)
+
+
+def permutation_pvalue(
+    first: Replicates, second: Replicates, n_resamples: int, rng: np.random.Generator
+) -> float:
+    """How often dealing the replicates out afresh makes the sites overlap as little as they do."""
+    shares = np.vstack([first.shares, second.shares])
+    n_first, n_all = len(first.n), len(shares)
+    actual = np.arange(n_all) < n_first
+    if comb(n_all, n_first) <= n_resamples + 1:
+        splits = np.array(
+            [np.isin(range(n_all), chosen) for chosen in combinations(range(n_all), n_first)]
+        )
+    else:
+        splits = np.vstack([actual, rng.permuted(np.tile(actual, (n_resamples, 1)), axis=1)])
+    threshold = overlap(first.profile, second.profile) + TIE_TOLERANCE
+    blocks = np.array_split(splits, 1 + len(splits) * shares.shape[1] // BLOCK_CELLS)
+    as_extreme = sum(
+        np.count_nonzero(
+            overlap(block @ shares / n_first, ~block @ shares / (n_all - n_first)) <= threshold
+        )
+        for block in blocks
+    )
+    return float(as_extreme / len(splits))

@@ -1,0 +1,91 @@
+"""What a survey design can tell, from exact counting error and a field SD."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+
+from pmastat.affinity.index import overlap
+from pmastat.affinity.moments import exact_mean, exact_moments
+from pmastat.arrays import FloatArray
+from pmastat.assessment import grading
+from pmastat.assessment.measurement import expected_ratio_scale
+from pmastat.assessment.model import Model
+
+TEST_LEVEL = 0.05  # one-sided, for detecting a drop
+SIMULATED_SITES = 60
+SIMULATED_PMA = (0.15, 0.9)
+
+
+def simulated_sites(profile: FloatArray) -> FloatArray:
+    """Communities whose true PMA is spread evenly from poor to good. Always the same ones."""
+    rng = np.random.default_rng(0)
+    # Each site lies on the line from the model to a community dominated by a few groups.
+    extremes = rng.dirichlet(np.full(len(profile), 1 / len(profile)), 20 * SIMULATED_SITES)
+    furthest = np.argsort(overlap(extremes, profile))[: 5 * SIMULATED_SITES : 5]
+    distances = 1 - overlap(extremes[furthest], profile)
+    wanted = 1 - np.linspace(*SIMULATED_PMA, SIMULATED_SITES)
+    weights = (wanted / np.maximum(distances, wanted))[:, None]
+    return (1 - weights) * profile + weights * extremes[furthest]
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """The communities that may be sampled (one in each row), and how their replicates vary."""
+
+    communities: FloatArray
+    model: Model
+    field_sd: float
+
+    def graded_mean(self, n: float) -> FloatArray:
+        """The mean of what gets graded when n are counted."""
+        depth = min(n, self.model.reference.depth) if self.model.reference else n
+        mean = exact_mean(self.communities, self.model.profile, np.array(depth))
+        return mean / expected_ratio_scale(self.model, np.array(n))
+
+    def counting_variance(self, n: float) -> FloatArray:
+        return exact_moments(self.communities, self.model.profile, np.array(n))[1]
+
+    def design_table(self, counts: FloatArray, replicates: FloatArray, drop: float) -> pd.DataFrame:
+        """For each count and number of replicates, averages over the communities."""
+        truth = overlap(self.communities, self.model.profile)
+        rows = []
+        for n in counts:
+            bias = exact_mean(self.communities, self.model.profile, np.array(n)) - truth
+            counting = self.counting_variance(n)
+            right_class = self._chance_of_right_class(n, counting, replicates)
+            variance = (counting + self.field_sd**2) / replicates[:, None]
+            with np.errstate(divide="ignore"):  # a community of one group has no variance
+                power = ndtr(drop / np.sqrt(2 * variance) + ndtri(TEST_LEVEL))
+            columns = {
+                "n": int(n),
+                "replicates": replicates.astype(np.int64),
+                "bias": bias.mean(),
+                "sd": np.sqrt(variance.mean(axis=1)),
+                "right_class": right_class,
+                "power": power.mean(axis=1),
+            }
+            rows.append(pd.DataFrame(columns))
+        return pd.concat(rows, ignore_index=True)
+
+    @property
+    def usual_count(self) -> int:
+        """The count at which the classes are defined; 100 if the model has none."""
+        return (
+            self.model.reference.depth if self.model.reference else self.model.protocol_count or 100
+        )
+
+    def _chance_of_right_class(
+        self, n: float, counting: FloatArray, replicates: FloatArray
+    ) -> FloatArray:
+        model = self.model
+        if model.classes is None or (model.reference and n < model.reference.minimum_count):
+            return np.full(len(replicates), np.nan)
+        cuts = grading.class_cuts(model)
+        right = grading.class_index(self.graded_mean(self.usual_count), cuts, rounded=model.rounded)
+        variance = counting / expected_ratio_scale(model, np.array(n)) ** 2
+        variance += (self.field_sd / model.full_scale) ** 2
+        sd = np.sqrt(np.maximum(variance, np.finfo(float).tiny) / replicates[:, None])
+        chances = grading.class_probabilities(self.graded_mean(n), sd, cuts)
+        return np.asarray(chances[:, np.arange(len(right)), right].mean(axis=1))

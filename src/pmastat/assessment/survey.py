@@ -1,0 +1,187 @@
+"""Assessing every sample and site of a survey."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pmastat.arrays import BoolArray, FloatArray, IntArray
+from pmastat.assessment import flags, grading
+from pmastat.assessment.flags import Flag, Raised
+from pmastat.assessment.measurement import grouped_shares, measure
+from pmastat.assessment.model import Model
+from pmastat.assessment.placement import Placement
+from pmastat.assessment.replicates import FieldVariation, Sites, Spread, field_variation, sites_of
+from pmastat.assessment.result import Assessment, with_keys
+from pmastat.assessment.stream_types import match_types
+from pmastat.tables.count_table import CountTable
+
+_COUNTING_COLUMNS = ["counting_low", "counting_high", "corrected", "expected_at_model"]
+
+
+@dataclass(frozen=True, eq=False)
+class _Graded:
+    """Samples or sites on the scale that is graded: the PMA, or the quality ratio."""
+
+    value: FloatArray
+    counting_variance: FloatArray
+    field_variance: FloatArray
+    cuts: FloatArray
+
+    @property
+    def sd(self) -> FloatArray:
+        return np.sqrt(self.counting_variance + self.field_variance)
+
+    @property
+    def borderline(self) -> BoolArray:
+        return flags.is_borderline(self.value, self.counting_variance, self.cuts)
+
+    def averaged(self, sites: Sites) -> "_Graded":
+        used = np.isfinite(self.value)
+        replicates = np.maximum(sites.total(used), 1)
+        return _Graded(
+            value=sites.mean(self.value, used),
+            counting_variance=sites.mean(self.counting_variance, used) / replicates,
+            field_variance=sites.mean(self.field_variance, used) / replicates,
+            cuts=self.cuts[sites.first_sample],
+        )
+
+
+def assess_survey(
+    table: CountTable,
+    model: Model,
+    placement: Placement,
+    *,
+    field_sd: float | None,
+    confidence_level: float,
+    certainty: float,
+) -> Assessment:
+    """Grade each sample and site. The arguments have been validated."""
+    sites = sites_of(table)
+    types = match_types(table, sites, model)
+    shares, n, left_out = grouped_shares(table, placement)
+    measured, raised = _measure_by_type(shares, n, model, types, confidence_level)
+    raised |= {Flag.LEFT_OUT: left_out > flags.LEFT_OUT_FRACTION}
+    raised |= {Flag.REPEATED_TAXA: table.repeats_taxa}
+
+    # A field SD is in points of PMA; for a ratio, those are points at the model's full depth.
+    full_scale = np.array([variant.full_scale for variant in model.variants])[types]
+    value = measured["value"].to_numpy()
+    value_variance = measured["value_variance"].to_numpy()
+    spread = Spread.between(value * full_scale, value_variance * full_scale**2, sites)
+    field = field_variation(spread, model.field_sd, field_sd)
+    cuts = np.array([grading.class_cuts(variant) for variant in model.variants])[types]
+    graded = _Graded(value, value_variance, (field.sd / full_scale) ** 2, cuts)
+    site_graded = graded.averaged(sites)
+
+    decisions, chances = _decide(graded, model, field, certainty)
+    sample_rows = pd.concat(
+        [
+            _headline(measured, model),
+            decisions.assign(sd=graded.sd),
+            measured[_COUNTING_COLUMNS],
+            chances,
+        ],
+        axis=1,
+    )
+    sample_rows["flags"] = flags.describe({**raised, Flag.BORDERLINE: graded.borderline})
+
+    decisions, chances = _decide(site_graded, model, field, certainty)
+    limits = _site_limits(site_graded, model, field, confidence_level)
+    site_rows = pd.concat(
+        [_site_headline(measured, model, sites), decisions, limits, chances], axis=1
+    )
+    site_flags = {flag: sites.total(is_raised) > 0 for flag, is_raised in raised.items()}
+    site_flags |= {
+        Flag.BORDERLINE: site_graded.borderline,
+        Flag.OVERDISPERSED: spread.overdispersed,
+    }
+    site_rows["flags"] = flags.describe(site_flags)
+
+    return Assessment(
+        samples=with_keys(table.samples, sample_rows),
+        sites=with_keys(sites.keys, site_rows),
+        model=model,
+        table=table,
+        placement=placement,
+        field=field,
+        site_layout=sites,
+        shares=shares,
+        counting_variance=measured["counting_variance"].to_numpy(),
+        sample_types=types,
+        confidence_level=confidence_level,
+        certainty=certainty,
+    )
+
+
+def _measure_by_type(
+    shares: FloatArray, n: FloatArray, model: Model, types: IntArray, confidence_level: float
+) -> tuple[pd.DataFrame, Raised]:
+    parts = []
+    raised: Raised = {}
+    for position in np.unique(types):
+        variant, rows = model.variants[position], np.flatnonzero(types == position)
+        measured = measure(shares[rows], n[rows], variant, confidence_level)
+        parts.append(measured.set_axis(rows))
+        for flag, is_raised in flags.count_flags(measured, variant).items():
+            raised.setdefault(flag, np.zeros(len(n), dtype=bool))[rows] = is_raised
+    return pd.concat(parts).sort_index().reset_index(drop=True), raised
+
+
+def _headline(measured: pd.DataFrame, model: Model) -> pd.DataFrame:
+    headline = measured[["n", "pma"]].astype({"n": "Int64"})
+    if model.reference:
+        return headline.assign(pma_at_depth=measured["pma_at_depth"], eqr=measured["value"])
+    pma = measured["pma"].to_numpy()
+    percent = grading.reported_percent(pma) if model.rounded else 100 * pma
+    return headline.assign(
+        reported=pd.array(percent if model.rounded else np.nan * percent, dtype="Int64"),
+        score=grading.score(percent, model.score_line),
+    )
+
+
+def _site_headline(measured: pd.DataFrame, model: Model, sites: Sites) -> pd.DataFrame:
+    used = measured["value"].notna().to_numpy()
+    sources = {"pma": "pma", "eqr": "value"} if model.reference else {"pma": "pma"}
+    means = {
+        name: sites.mean(measured[source].to_numpy(), used) for name, source in sources.items()
+    }
+    return pd.DataFrame({"replicates": sites.total(used).astype(np.int64), **means})
+
+
+def _site_limits(
+    graded: _Graded, model: Model, field: FieldVariation, confidence_level: float
+) -> pd.DataFrame:
+    margin = field.margin(graded.sd, confidence_level)
+    limits = pd.DataFrame({"site_low": graded.value - margin, "site_high": graded.value + margin})
+    return limits.clip(0, np.inf if model.reference else 1)
+
+
+def _decide(
+    graded: _Graded, model: Model, field: FieldVariation, certainty: float
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The status, confidence and verdict; and the chance of each class."""
+    status = grading.class_index(graded.value, graded.cuts, rounded=model.rounded)
+    if model.classes is None:
+        chances = np.full((len(status), 1), np.nan)
+        names: tuple[str, ...] = ()
+        passing = 1
+    else:
+        chances = grading.class_probabilities(
+            graded.value, graded.sd, graded.cuts, field.degrees_of_freedom
+        )
+        names = model.classes.names
+        passing = model.classes.n_passing
+    verdict = grading.verdict_index(chances[:, :passing].sum(axis=1), certainty)
+    decisions = {
+        "status": _named(status, names),
+        "confidence": chances[np.arange(len(status)), status],
+        "verdict": _named(verdict, grading.VERDICTS),
+    }
+    by_class = {f"p_{name}": chances[:, position] for position, name in enumerate(names)}
+    return pd.DataFrame(decisions), pd.DataFrame(by_class)
+
+
+def _named(positions: IntArray, names: tuple[str, ...]) -> pd.Series:
+    """Names by position, with -1 missing."""
+    return pd.Series(np.array([*names, None], dtype=object)[positions], dtype="str")

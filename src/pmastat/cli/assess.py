@@ -1,0 +1,55 @@
+"""`pmastat assess`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from pmastat.cli.command import command
+from pmastat.cli.options import (
+    MODEL_HELP,
+    ConfidenceLevel,
+    FieldSD,
+    FileArgument,
+    NameOptions,
+    ReadOptions,
+    StreamType,
+    WriteOptions,
+)
+from pmastat.output.assessment import Per, PlotKind, assessment_view
+
+
+@command
+def assess(
+    file: FileArgument,
+    model: Annotated[str, typer.Option(metavar="NAME|FILE", help=MODEL_HELP)],
+    read: ReadOptions,
+    names: NameOptions,
+    write: WriteOptions,
+    per: Annotated[Per, typer.Option(help="One row for each...")] = Per.sample,
+    plot: Annotated[PlotKind, typer.Option(help="What -o figure.png shows.")] = PlotKind.sites,
+    certainty: Annotated[
+        float, typer.Option(help="The probability that a verdict of pass or fail requires.")
+    ] = 0.95,
+    confidence_level: ConfidenceLevel = 0.95,
+    field_sd: FieldSD = None,
+    stream_type: StreamType = None,
+) -> None:
+    """The status of each sample and site, and how sure it is.
+
+    -o report.html writes a report, -o results.xlsx a workbook, and -o sites.png a figure.
+    """
+    from pmastat.api import assess as api
+
+    with names.placing():
+        assessment = api.assess(
+            file,
+            model,
+            stream_type=stream_type,
+            unmatched=names.unmatched.value,
+            field_sd=field_sd,
+            confidence_level=confidence_level,
+            certainty=certainty,
+            **asdict(read),
+        )
+    write.deliver(assessment_view(assessment, per, plot))

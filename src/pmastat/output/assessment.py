@@ -1,0 +1,91 @@
+"""An assessment as a view."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+
+from pmastat.output.terminal import literal, table
+from pmastat.output.view import View
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from pmastat.assessment.result import Assessment
+
+
+class Per(StrEnum):
+    """What a row stands for."""
+
+    sample = "sample"
+    site = "site"
+    group = "group"
+    site_group = "site-group"
+
+
+class PlotKind(StrEnum):
+    """What the figure shows."""
+
+    sites = "sites"
+    probabilities = "probabilities"
+    groups = "groups"
+
+
+def assessment_view(
+    assessment: Assessment, per: Per = Per.sample, plot: PlotKind = PlotKind.sites
+) -> View:
+    def frame() -> pd.DataFrame:
+        rows: pd.DataFrame = getattr(assessment, f"{per.name}s")
+        return rows
+
+    def figure() -> Figure:
+        from pmastat.output.plots.assessment import assessment_figure
+
+        return assessment_figure(assessment, plot)
+
+    return View(
+        frame,
+        lambda: _terminal(assessment, frame(), per),
+        assessment.notes,
+        figure=figure,
+        writers={".xlsx": partial(_workbook, assessment), ".html": partial(_report, assessment)},
+    )
+
+
+def _terminal(assessment: Assessment, rows: pd.DataFrame, per: Per) -> RenderableType:
+    from pmastat.assessment.flags import flags_in
+    from pmastat.output import assessment_tables as tables
+
+    if per is Per.sample:
+        columns = tables.sample_columns(assessment)
+    elif per is Per.site:
+        columns = tables.site_columns(assessment)
+    else:
+        columns = tables.group_columns(rows)
+    columns = [column for column in columns if column.essential]
+    body = table(
+        [column.header for column in columns],
+        zip(*(column.cells for column in columns), strict=True),
+        left=[position for position, column in enumerate(columns) if column.is_text],
+    )
+    legend = [literal(f"{flag.letter}  {flag}") for flag in flags_in(rows.get("flags", ()))]
+    return Group(
+        body, "", *legend, *([""] if legend else []), literal(assessment.conclusion, "bold")
+    )
+
+
+def _workbook(assessment: Assessment, path: Path) -> None:
+    from pmastat.output.assessment_workbook import write_assessment_workbook
+
+    write_assessment_workbook(assessment, path)
+
+
+def _report(assessment: Assessment, path: Path) -> None:
+    from pmastat.output.report import report_html
+
+    path.write_text(report_html(assessment), encoding="utf-8")

@@ -1,0 +1,79 @@
+"""How an assessment was made, in words that can go into a report."""
+
+import shlex
+from collections.abc import Mapping
+
+from pmastat import __version__
+from pmastat.assessment.model import Model
+from pmastat.assessment.result import Assessment
+from pmastat.output.model import class_ranges
+
+CITATION = (
+    "Ärje, Choi, Divino, Meissner and Kärkkäinen (2016). Understanding the statistical properties "
+    "of the percent model affinity index can improve biomonitoring related decision making. "
+    "doi:10.1007/s00477-015-1202-6"
+)
+
+
+def command_line(name: str, file: str | None, options: Mapping[str, object]) -> str:
+    """The command that has these keyword options."""
+    words = ["pmastat", *name.split(), *([file] if file else [])]
+    for keyword, value in options.items():
+        for item in _option_values(keyword, value):
+            words += [f"--{keyword.replace('_', '-')}", item]
+    return shlex.join(words)
+
+
+def _option_values(keyword: str, value: object) -> list[str]:
+    if isinstance(value, Mapping):
+        pairs = [(name, v) for name, values in value.items() for v in _option_values("", values)]
+        return [f"{name}={text}" for name, text in pairs]
+    if isinstance(value, list | tuple):
+        items = [str(item) for item in value]
+        return [",".join(items)] if items and keyword in ("sample", "site") else items
+    return [] if value is None else [str(value)]
+
+
+def methods_paragraph(assessment: Assessment) -> str:
+    model = assessment.model
+    sentences = [
+        f"Percent model affinity (PMA) was computed against the model {model.name} as the sum, over "
+        f"its {len(model.groups)} groups, of the smaller of the observed and the model share.",
+        "Counting error is the exact multinomial variance at the observed shares (Ärje et al. 2016).",
+        str(assessment.field),
+        "A site's value is the mean of its replicates.",
+    ]
+    if model.reference:
+        sentences.append(
+            "Samples were classed by the ecological quality ratio (EQR): the expected PMA at a "
+            "common count, divided by that of the reference sites, each left out of the model in turn."
+        )
+    if model.classes:
+        errors = "normal" if assessment.field.is_normal else "Student's t"
+        sentences.append(
+            f"Class probabilities assume {errors} errors and no prior knowledge of the site. A site "
+            f"passes if it is {model.classes.lowest_passing} or better with a probability of at least "
+            f"{assessment.certainty:g}, fails if it is worse with that probability, and is otherwise "
+            "inconclusive. The status is by PMA alone; a full assessment uses further metrics."
+        )
+    return " ".join(sentences)
+
+
+def provenance(assessment: Assessment) -> list[tuple[str, str]]:
+    """Labelled facts that let a reader check or repeat the assessment."""
+    table, model = assessment.table, assessment.model
+    facts = [
+        ("Input", " ".join(assessment.notes[:-1])),
+        ("Input SHA-256", table.checksum),
+        ("Model", f"{model.name}: {model.description}".rstrip(": ")),
+        ("Model source", model.source),
+        *((f"Classes of {variant.name}", _boundaries(variant)) for variant in model.variants),
+        ("Command", command_line("assess", assessment.file, assessment.options)),
+        ("Software", f"pmastat {__version__}"),
+        ("Reference", CITATION),
+    ]
+    return [(name, text) for name, text in facts if text]
+
+
+def _boundaries(model: Model) -> str:
+    return "; ".join(f"{name}: {values}" for name, values in class_ranges(model).items())

@@ -1,0 +1,52 @@
+"""Self-contained HTML pages."""
+
+from __future__ import annotations
+
+import base64
+import io
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from pmastat import __version__
+from pmastat.output.terminal import percent
+from pmastat.output.view import View
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+TEMPLATES = Environment(
+    loader=PackageLoader("pmastat.output"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.globals["version"] = __version__
+MAX_PAGE_CELLS = 200_000
+
+
+def image_address(figure: Figure) -> str:
+    """The figure as a data address for an <img>, which runs nothing whatever it holds."""
+    from matplotlib import rc_context
+
+    stream = io.BytesIO()
+    # As text rather than outlines, labels are smaller and the browser finds a font for any script.
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "pmastat"}):
+        figure.savefig(stream, format="svg", dpi=150, metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(stream.getvalue()).decode()
+
+
+def view_html(view: View) -> str:
+    """A page with a view's notes, figure and rows."""
+    frame = view.frame()
+    shown = frame.head(MAX_PAGE_CELLS // frame.shape[1])
+    percentages = [name for name in shown.columns if name in view.percent]
+    shown = shown.assign(**{name: shown[name].map(percent) for name in percentages})
+    shown = shown.rename(columns={name: f"{name} (%)" for name in percentages})
+    return TEMPLATES.get_template("view.html").render(
+        notes=view.notes,
+        image=view.figure and image_address(view.figure()),
+        table=shown.to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format),
+        hidden_rows=len(frame) - len(shown),
+    )

@@ -1,0 +1,114 @@
+"""An assessment as a report to hand on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pmastat.assessment.flags import flags_in
+from pmastat.assessment.grading import VERDICTS
+from pmastat.assessment.result import Assessment, labels_of
+from pmastat.output.assessment_tables import confidence_text, sample_columns, site_columns
+from pmastat.output.colours import VERDICT_COLOURS, class_colours
+from pmastat.output.methods import methods_paragraph, provenance
+from pmastat.output.page import TEMPLATES, image_address
+from pmastat.output.plots.assessment import assessment_figure
+from pmastat.output.terminal import percent
+from pmastat.text import listing
+
+MAX_NAMED_SITES = 20
+MAX_REASONS = 3
+NOTABLE_SHARE = 0.01
+
+_CAPTIONS = {
+    "sites": "Each site with its interval and replicates.",
+    "probabilities": "How likely each site is to be in each class.",
+    "groups": "Each site's share of each group, against the model's.",
+}
+
+
+@dataclass(frozen=True)
+class _Reason:
+    site: str
+    pma: str
+    lacking: str
+    abundant: str
+
+
+def report_html(assessment: Assessment) -> str:
+    """One file that needs no network: the answer, the tables, figures, reasons and methods."""
+    classes = assessment.model.classes
+    verdicts = assessment.sites["verdict"]
+    names = np.array(labels_of(assessment.site_layout.keys), dtype=object)
+    return TEMPLATES.get_template("report.html").render(
+        assessment=assessment,
+        classes=classes,
+        certainty=f"{100 * assessment.certainty:g}%",
+        tally={verdict: int((verdicts == verdict).sum()) for verdict in VERDICTS},
+        failing=listing(names[verdicts == "fail"], MAX_NAMED_SITES),
+        undecided=listing(names[verdicts.isna()], MAX_NAMED_SITES),
+        sample_again=_sample_again(assessment),
+        sites=site_columns(assessment),
+        samples=sample_columns(assessment),
+        colours={"Status": class_colours(classes), "Verdict": VERDICT_COLOURS},
+        figures=[
+            (caption, image_address(assessment_figure(assessment, kind)))
+            for kind, caption in _CAPTIONS.items()
+            if classes or kind != "probabilities"
+        ],
+        reasons=_reasons(assessment),
+        flags=_flagged_sites(assessment),
+        methods=methods_paragraph(assessment),
+        provenance=provenance(assessment),
+    )
+
+
+def _sample_again(assessment: Assessment) -> list[str]:
+    """The inconclusive sites, from the one most likely to fail."""
+    classes = assessment.model.classes
+    if classes is None:
+        return []
+    sites = assessment.sites
+    failing = sites[[f"p_{name}" for name in classes.names[classes.n_passing :]]].sum(axis=1)
+    ordered = failing[sites["verdict"] == "inconclusive"].sort_values(
+        ascending=False, kind="stable"
+    )
+    names = labels_of(assessment.site_layout.keys.take(ordered.index))
+    return [
+        f"{name} ({confidence_text(chance)}% chance that it fails)"
+        for name, chance in zip(names[:MAX_NAMED_SITES], ordered, strict=False)
+    ]
+
+
+def _reasons(assessment: Assessment) -> list[_Reason]:
+    observed, model, shortfall = assessment.site_group_shares
+    groups = assessment.model.groups
+
+    def largest(site: int, gaps: np.ndarray, sign: str) -> str:
+        top = [group for group in np.argsort(-gaps)[:MAX_REASONS] if gaps[group] >= NOTABLE_SHARE]
+        return "; ".join(
+            f"{groups[group]} {sign}{percent(gaps[group], 0)} "
+            f"({percent(observed[site, group], 0)}% for {percent(model[site, group], 0)}%)"
+            for group in top
+        )
+
+    surplus = observed - model + shortfall
+    return [
+        _Reason(
+            name,
+            percent(pma),
+            largest(site, shortfall[site], "−"),
+            largest(site, surplus[site], "+"),
+        )
+        for site, (name, pma) in enumerate(
+            zip(labels_of(assessment.site_layout.keys), assessment.sites["pma"], strict=True)
+        )
+    ]
+
+
+def _flagged_sites(assessment: Assessment) -> list[tuple[object, int, int]]:
+    """Each flag that was raised, with its numbers of sites and of samples."""
+    columns = assessment.sites["flags"], assessment.samples["flags"]
+    return [
+        (flag, *(int(column.str.contains(str(flag), regex=False).sum()) for column in columns))
+        for flag in flags_in([*columns[0], *columns[1]])
+    ]

@@ -1,0 +1,124 @@
+"""Simulated example files. No value in them comes from a real stream."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.random import RandomState  # unlike a Generator's, its stream never changes
+
+from pmastat.arrays import FloatArray
+from pmastat.errors import InputError
+from pmastat.files import write_atomically
+
+# Each taxon's abundance in a clean stony stream, a clean sandy one and a polluted one.
+_TAXA = {
+    "Baetis sp.": (18, 12, 2),
+    "Ephemerella sp.": (9, 3, 0),
+    "Epeorus sp.": (7, 0, 0),
+    "Maccaffertium sp.": (6, 6, 0),
+    "Caenis sp.": (1, 15, 1),
+    "Acroneuria sp.": (3, 1, 0),
+    "Leuctra sp.": (3, 1, 0),
+    "Hydropsyche sp.": (6, 5, 4),
+    "Chimarra sp.": (3, 1, 0),
+    "Rhyacophila sp.": (3, 0, 0),
+    "Optioservus sp.": (7, 2, 0),
+    "Stenelmis sp.": (2, 7, 2),
+    "Polypedilum sp.": (7, 10, 12),
+    "Cricotopus sp.": (6, 7, 16),
+    "Chironomus sp.": (0, 2, 22),
+    "Tanytarsus sp.": (5, 8, 3),
+    "Simulium sp.": (5, 2, 2),
+    "Undetermined Naididae": (3, 5, 24),
+    "Gammarus sp.": (2, 7, 3),
+    "Caecidotea sp.": (0, 2, 7),
+    "Physa sp.": (1, 3, 5),
+}
+_STONY, _SANDY, _POLLUTED = np.array(list(_TAXA.values()), dtype=float).T
+_POLLUTION_BY_SITE = {
+    "Alder": 0.0,
+    "Birch": 0.2,
+    "Cedar": 0.45,
+    "Elm": 0.66,
+    "Hazel": 0.78,
+    "Maple": 0.97,
+}
+_PATCHINESS = 0.35  # the SD of a taxon's log abundance between replicates
+_SITE_VARIATION = 0.5
+
+
+def survey() -> pd.DataFrame:
+    """Six sites with three replicates of 100 animals; one replicate is short."""
+    random = RandomState(1)
+    samples = []
+    for site, pollution in _POLLUTION_BY_SITE.items():
+        community = (1 - pollution) * _STONY + pollution * _POLLUTED
+        for replicate in (1, 2, 3):
+            n = 41 if (site, replicate) == ("Cedar", 3) else 100
+            keys = {"site": site, "date": "2026-08-17", "replicate": replicate}
+            samples.append(_sample(keys, community, n, random))
+    return pd.concat(samples)
+
+
+def reference() -> pd.DataFrame:
+    """Two stream types, each with twelve reference sites and four test sites."""
+    random = RandomState(2)
+    samples = []
+    for stream_type, clean in {"stony": _STONY, "sandy": _SANDY}.items():
+        for number, pollution in enumerate([0] * 12 + [0.25, 0.5, 0.75, 0.95], start=1):
+            community = (1 - pollution) * clean + pollution * _POLLUTED
+            community *= random.lognormal(0, _SITE_VARIATION, len(community))
+            for replicate in (1, 2):
+                keys = {
+                    "site": f"{stream_type.title()}-{number:02}",
+                    "date": "2026-08-17",
+                    "replicate": replicate,
+                    "condition": "test" if pollution else "reference",
+                    "stream_type": stream_type,
+                }
+                samples.append(_sample(keys, community, random.randint(120, 260), random))
+    return pd.concat(samples)
+
+
+def lengths() -> pd.DataFrame:
+    """Lengths in millimetres of fish of two year classes, in two lakes."""
+    random = RandomState(3)
+    year_classes = {"North": [(70, 82, 8), (50, 135, 13)], "South": [(40, 90, 9), (60, 148, 15)]}
+    rows = [
+        (lake, round(length))
+        for lake, classes in year_classes.items()
+        for n, mean, sd in classes
+        for length in random.normal(mean, sd, n)
+    ]
+    return pd.DataFrame(rows, columns=["lake", "length"])
+
+
+EXAMPLES: dict[str, Callable[[], pd.DataFrame]] = {
+    "survey.csv": survey,
+    "reference.csv": reference,
+    "lengths.csv": lengths,
+}
+
+
+def write_examples(folder: Path) -> list[Path]:
+    """Write the example files, unless a different file has one of their names."""
+    texts = {
+        folder / name: make().to_csv(index=False, lineterminator="\n")
+        for name, make in EXAMPLES.items()
+    }
+    for path, text in texts.items():
+        if path.exists() and not (path.is_file() and path.read_bytes() == text.encode()):
+            raise InputError(f"{path} exists already. Name another folder: pmastat example FOLDER")
+    for path, text in texts.items():
+        write_atomically(path, partial(Path.write_bytes, data=text.encode()), make_folder=True)
+    return list(texts)
+
+
+def _sample(
+    keys: dict[str, object], community: FloatArray, n: int, random: RandomState
+) -> pd.DataFrame:
+    patch = community * random.lognormal(0, _PATCHINESS, len(community))
+    counts = random.multinomial(n, patch / patch.sum())
+    return pd.DataFrame({**keys, "taxon": list(_TAXA), "count": counts})[counts > 0]
