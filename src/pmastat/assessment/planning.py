@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from pmastat.affinity.index import overlap
 from pmastat.affinity.moments import exact_mean, exact_moments
-from pmastat.arrays import FloatArray
+from pmastat.arrays import FloatArray, IntArray
 from pmastat.assessment import grading
 from pmastat.assessment.measurement import expected_ratio_scale
 from pmastat.assessment.model import Model
@@ -38,16 +38,16 @@ class Setting:
     model: Model
     field_sd: float
 
-    def graded_mean(self, n: float) -> FloatArray:
+    def graded_mean(self, n: int) -> FloatArray:
         """The mean of what gets graded when n are counted."""
         depth = min(n, self.model.reference.depth) if self.model.reference else n
         mean = exact_mean(self.communities, self.model.profile, np.array(depth))
         return mean / expected_ratio_scale(self.model, np.array(n))
 
-    def counting_variance(self, n: float) -> FloatArray:
+    def counting_variance(self, n: int) -> FloatArray:
         return exact_moments(self.communities, self.model.profile, np.array(n))[1]
 
-    def design_table(self, counts: FloatArray, replicates: FloatArray, drop: float) -> pd.DataFrame:
+    def design_table(self, counts: IntArray, replicates: IntArray, drop: float) -> pd.DataFrame:
         """For each count and number of replicates, averages over the communities."""
         truth = overlap(self.communities, self.model.profile)
         rows = []
@@ -59,8 +59,8 @@ class Setting:
             with np.errstate(divide="ignore"):  # a community of one group has no variance
                 power = ndtr(drop / np.sqrt(2 * variance) + ndtri(TEST_LEVEL))
             columns = {
-                "n": int(n),
-                "replicates": replicates.astype(np.int64),
+                "n": n,
+                "replicates": replicates,
                 "bias": bias.mean(),
                 "sd": np.sqrt(variance.mean(axis=1)),
                 "right_class": right_class,
@@ -69,15 +69,32 @@ class Setting:
             rows.append(pd.DataFrame(columns))
         return pd.concat(rows, ignore_index=True)
 
+    def advice(self, replicate_cost: float) -> str:
+        """Whether the next effort is better spent on counting or on replicates."""
+        n = self.usual_count
+        counting = float(self.counting_variance(n).mean())
+        field = self.field_sd**2
+        if field == 0:
+            return "With no field variation, counting more is as good as replicating, and cheaper."
+        # Variance times effort, (counting·n/k + field)(replicate_cost + k), is least at this k.
+        best_count = np.sqrt(replicate_cost * counting * n / field)
+        share = counting / (counting + field)
+        return (
+            f"Spend on {'counting' if best_count > 1.5 * n else 'replicates'}. At {n:,} counted, "
+            f"counting causes {share:.0%} of the variance: counting twice as many cuts the SD by "
+            f"{1 - np.sqrt(1 - share / 2):.0%}, and twice the replicates by {1 - np.sqrt(0.5):.0%}. "
+            f"If a replicate takes as long as counting {replicate_cost:g}, the most precise design "
+            f"for a given effort counts about {max(round(best_count, -1), 10):,.0f} in each."
+        )
+
     @property
     def usual_count(self) -> int:
         """The count at which the classes are defined; 100 if the model has none."""
-        return (
-            self.model.reference.depth if self.model.reference else self.model.protocol_count or 100
-        )
+        reference = self.model.reference
+        return reference.depth if reference else self.model.protocol_count or 100
 
     def _chance_of_right_class(
-        self, n: float, counting: FloatArray, replicates: FloatArray
+        self, n: int, counting: FloatArray, replicates: IntArray
     ) -> FloatArray:
         model = self.model
         if model.classes is None or (model.reference and n < model.reference.minimum_count):

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pmastat import __version__
-from pmastat.cli import assess, compare, example, model, moments
+from pmastat.cli import assess, compare, example, model, moments, plan
 
 app = typer.Typer(
     name="pmastat",
@@ -20,6 +20,7 @@ app.command()(assess.assess)
 app.command()(compare.compare)
 app.add_typer(model.app, name="model")
 app.command()(moments.moments)
+app.command()(plan.plan)
 app.command()(example.example)
 
 

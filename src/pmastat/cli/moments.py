@@ -20,7 +20,10 @@ def moments(
         int | None, typer.Option("--m", help="Treat the model as a counted sample of this size.")
     ] = None,
 ) -> None:
-    """Exact bias and SD of the PMA, by the number counted."""
+    """Exact bias and SD of the PMA, by the number counted.
+
+    Without --profile, the community is the model itself.
+    """
     from pmastat.api import moments as api
     from pmastat.output.moments import moments_view
 

@@ -54,8 +54,7 @@ class ProfileOptions:
             "--profile",
             "--p",
             metavar="SHARES",
-            help="The sampled community: shares in the model's order, or NAME=SHARE,... "
-            "Default: the model itself.",
+            help="The sampled community: shares in the model's order, or NAME=SHARE,...",
         ),
     ] = None
     stream_type: StreamType = None

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pmastat.assessment.flags import flags_in
 from pmastat.assessment.result import Assessment, labels_of
-from pmastat.output.terminal import number, percent
+from pmastat.output.terminal import number, percent, probability
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,6 @@ class Column:
     cells: list[str]
     is_text: bool = False
     essential: bool = True
-
-
-def confidence_text(probability: float) -> str:
-    """A probability as a whole percentage that never claims certainty."""
-    return ">99" if probability >= 0.995 else percent(probability, 0)
 
 
 def sample_columns(assessment: Assessment) -> list[Column]:
@@ -82,7 +77,7 @@ def _decision_columns(assessment: Assessment, rows: pd.DataFrame) -> list[Column
         return []
     return [
         Column("Status", rows["status"].fillna("").tolist(), is_text=True),
-        _numbers("Sure", rows["confidence"], lambda p: (text := confidence_text(p)) and f"{text}%"),
+        _numbers("Sure", rows["confidence"], lambda p: (text := probability(p)) and f"{text}%"),
         Column("Verdict", rows["verdict"].fillna("").tolist(), is_text=True),
     ]
 

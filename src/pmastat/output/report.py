@@ -7,12 +7,12 @@ import numpy as np
 from pmastat.assessment.flags import flags_in
 from pmastat.assessment.grading import VERDICTS
 from pmastat.assessment.result import Assessment, labels_of
-from pmastat.output.assessment_tables import confidence_text, sample_columns, site_columns
+from pmastat.output.assessment_tables import sample_columns, site_columns
 from pmastat.output.colours import VERDICT_COLOURS, class_colours
 from pmastat.output.methods import methods_paragraph, provenance
 from pmastat.output.page import TEMPLATES, image_address
 from pmastat.output.plots.assessment import assessment_figure
-from pmastat.output.terminal import percent
+from pmastat.output.terminal import percent, probability
 from pmastat.text import listing
 
 MAX_NAMED_SITES = 20
@@ -74,7 +74,7 @@ def _sample_again(assessment: Assessment) -> list[str]:
     )
     names = labels_of(assessment.site_layout.keys.take(ordered.index))
     return [
-        f"{name} ({confidence_text(chance)}% chance that it fails)"
+        f"{name} ({probability(chance)}% chance that it fails)"
         for name, chance in zip(names[:MAX_NAMED_SITES], ordered, strict=False)
     ]
 

@@ -30,6 +30,11 @@ def percent(value: float, decimals: int = 1, sign: str = "") -> str:
     return number(100 * value, decimals, sign)
 
 
+def probability(value: float) -> str:
+    """A probability as a whole percentage that never claims certainty."""
+    return ">99" if value >= 0.995 else percent(value, 0)
+
+
 def table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: Collection[int] = (0,)
 ) -> Table:

@@ -1,0 +1,47 @@
+"""A survey plan as a view."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+
+from pmastat.api.plan import Plan
+from pmastat.output.terminal import literal, percent, probability, table
+from pmastat.output.view import View, figure_of
+
+
+def plan_view(plan: Plan) -> View:
+    return View(
+        plan.to_frame,
+        lambda: Group(*_describe(plan)),
+        plan.notes,
+        percent=["bias", "sd", "right_class", "power"],
+        figure=figure_of(plan.plot),
+    )
+
+
+def plan_grids(plan: Plan) -> Iterator[tuple[str, list[str], list[list[str]]]]:
+    """Titles, headers and rows of tables with a row for each count."""
+    titles = {
+        "sd": "SD of a site's mean PMA, in points",
+        "right_class": "Chance of the right class, %",
+        "power": f"Chance of detecting a drop of {100 * plan.drop:g} points between two visits, %",
+    }
+    for column, title in titles.items():
+        grid = plan.designs.pivot(index="n", columns="replicates", values=column).dropna()
+        form = percent if column == "sd" else probability
+        if not grid.empty:
+            headers = [f"{count} {'rep' if count == 1 else 'reps'}" for count in grid.columns]
+            rows = [[f"{n:,}", *map(form, values)] for n, values in grid.iterrows()]
+            yield title, ["Counted", *headers], rows
+
+
+def target_sentence(plan: Plan) -> str:
+    return f"Count at least {plan.sample_size:,} to meet the target." if plan.sample_size else ""
+
+
+def _describe(plan: Plan) -> Iterator[RenderableType]:
+    for title, headers, rows in plan_grids(plan):
+        yield literal(title, "bold")
+        yield table(headers, rows, left=())
+        yield ""
+    yield literal(f"{plan.advice}\n{target_sentence(plan)}".strip())
