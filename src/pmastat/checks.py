@@ -7,7 +7,7 @@ def check_between(value: float, option: str, low: float, high: float, example: f
     """Refuse a value outside the open interval."""
     if not low < value < high:
         raise InputError(
-            f"{option} is {value:g}, but must lie between {low:g} and {high:g}, such as {example:g}."
+            f"{option} is {value:g}, but must lie between {low:g} and {high:g} (say {example:g})."
         )
 
 

@@ -2,7 +2,8 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pmastat.errors import InputError
@@ -12,14 +13,30 @@ def write_atomically(
     path: str | os.PathLike[str], writer: Callable[[Path], object], *, make_folder: bool = False
 ) -> None:
     """Let `writer` fill a scratch file of the same name, then move that into place."""
-    target = Path(path).resolve()
+    write_all({Path(path): writer}, make_folder=make_folder)
+
+
+def write_all(
+    writers: Mapping[Path, Callable[[Path], object]], *, make_folder: bool = False
+) -> None:
+    """Write several files, none of which is replaced until all have been filled."""
+    with ExitStack() as stack:
+        for path, writer in writers.items():
+            writer(stack.enter_context(_replacing(path, make_folder=make_folder)))
+
+
+@contextmanager
+def _replacing(path: Path, *, make_folder: bool) -> Iterator[Path]:
+    target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise InputError(f"Cannot write {path}: it is a folder or a device. Choose another name.")
     try:
         if make_folder:
             target.parent.mkdir(parents=True, exist_ok=True)
         # A folder rather than a file: writers see the real suffix and get the usual permissions.
         with tempfile.TemporaryDirectory(prefix=".pmastat-", dir=target.parent) as folder:
-            scratch = Path(folder, Path(path).name)
-            writer(scratch)
+            scratch = Path(folder, path.name)
+            yield scratch
             scratch.replace(target)
     except OSError as error:
         raise InputError(

@@ -9,7 +9,8 @@ from pmastat.affinity.index import overlap
 from pmastat.affinity.interval import bracket
 from pmastat.affinity.moments import exact_mean, exact_moments
 from pmastat.affinity.rarefaction import rarefied_to_model
-from pmastat.arrays import FloatArray
+from pmastat.affinity.validation import MAX_SIZE
+from pmastat.arrays import FloatArray, IntArray
 from pmastat.assessment.model import Model
 from pmastat.assessment.placement import Placement
 from pmastat.tables.count_table import CountTable
@@ -51,7 +52,7 @@ def counting_moments(
     shares: FloatArray, profile: FloatArray, n: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
     """The exact mean and variance of a recount, were the community just like the sample."""
-    mean, variance = exact_moments(shares, profile, n)
+    mean, variance = exact_moments(shares, profile, _sizes(n))
     # A sample of one group has no variance at its own profile, yet a recount could well turn up
     # one individual of another group.
     return mean, np.maximum(variance, 1 / (n + 1) ** 2)
@@ -105,7 +106,7 @@ def _measure_counted(
     counts = whole_counts(shares, n)
     interval = bracket(counts, model=profile, confidence_level=confidence_level)
     mean, variance = counting_moments(shares, profile, n)
-    sizes, size_of_sample = np.unique(n, return_inverse=True)
+    sizes, size_of_sample = np.unique(_sizes(n), return_inverse=True)
 
     depth = model.reference.depth if model.reference else model.protocol_count or np.inf
     return {
@@ -118,3 +119,8 @@ def _measure_counted(
         "corrected": interval.corrected,
         "expected_at_model": exact_mean(profile, profile, sizes)[size_of_sample],
     }
+
+
+def _sizes(n: FloatArray) -> IntArray:
+    # Counting error at the largest size that the exact moments take is under 0.002 points.
+    return np.minimum(n, MAX_SIZE).astype(np.int64)

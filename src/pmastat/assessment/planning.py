@@ -82,7 +82,7 @@ class Setting:
         return (
             f"Spend on {'counting' if best_count > 1.5 * n else 'replicates'}. At {n:,} counted, "
             f"counting causes {share:.0%} of the variance: counting twice as many cuts the SD by "
-            f"{1 - np.sqrt(1 - share / 2):.0%}, and twice the replicates by {1 - np.sqrt(0.5):.0%}. "
+            f"{1 - np.sqrt(1 - share / 2):.0%}, twice the replicates by {1 - np.sqrt(0.5):.0%}. "
             f"If a replicate takes as long as counting {replicate_cost:g}, the most precise design "
             f"for a given effort counts about {max(round(best_count, -1), 10):,.0f} in each."
         )

@@ -53,7 +53,7 @@ class Recipe:
 def build_from_sites(
     table: CountTable, grouping: Grouping, placement: Placement, recipe: Recipe
 ) -> Model:
-    """The mean profile of the table's sites, with classes from what each scores against the rest."""
+    """The mean profile of the table's sites, with classes from each against the rest."""
     shares, n, _ = grouped_shares(table, placement)
     if np.isnan(n).any():
         raise InputError(

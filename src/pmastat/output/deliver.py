@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from pmastat.errors import InputError
-from pmastat.files import write_atomically
+from pmastat.files import write_all
 from pmastat.output.delimited import write_csv, write_json
 from pmastat.output.terminal import literal, show, tell
 from pmastat.output.view import View, Writer
@@ -26,9 +26,7 @@ class Format(StrEnum):
 
 def deliver(view: View, form: Format | None, paths: Sequence[Path]) -> None:
     """Write each file, then print the result; with files, only if a format was asked for."""
-    writers = [writer_for(view, path) for path in paths]
-    for path, writer in zip(paths, writers, strict=True):
-        write_atomically(path, writer)
+    write_all({path: writer_for(view, path) for path in paths})
     if form is None and not paths:
         form = Format.table
     if form is Format.table:

@@ -37,24 +37,26 @@ def _option_values(keyword: str, value: object) -> list[str]:
 def methods_paragraph(assessment: Assessment) -> str:
     model = assessment.model
     sentences = [
-        f"Percent model affinity (PMA) was computed against the model {model.name} as the sum, over "
-        f"its {len(model.groups)} groups, of the smaller of the observed and the model share.",
-        "Counting error is the exact multinomial variance at the observed shares (Ärje et al. 2016).",
+        f"Percent model affinity (PMA) was computed against the model {model.name} as the sum, "
+        f"over its {len(model.groups)} groups, of the smaller of the observed and the model share.",
+        "Counting error is the exact variance of the PMA at the observed shares "
+        "(Ärje et al. 2016).",
         str(assessment.field),
         "A site's value is the mean of its replicates.",
     ]
     if model.reference:
         sentences.append(
-            "Samples were classed by the ecological quality ratio (EQR): the expected PMA at a "
-            "common count, divided by that of the reference sites, each left out of the model in turn."
+            "Samples were classed by the ecological quality ratio (EQR): their expected PMA at a "
+            "common count, divided by that of the reference sites, each left out in turn."
         )
     if model.classes:
         errors = "normal" if assessment.field.is_normal else "Student's t"
         sentences.append(
-            f"Class probabilities assume {errors} errors and no prior knowledge of the site. A site "
-            f"passes if it is {model.classes.lowest_passing} or better with a probability of at least "
-            f"{assessment.certainty:g}, fails if it is worse with that probability, and is otherwise "
-            "inconclusive. The status is by PMA alone; a full assessment uses further metrics."
+            f"Class probabilities assume {errors} errors and no prior knowledge of the site. "
+            f"A site passes if it is {model.classes.lowest_passing} or better with a probability "
+            f"of at least {assessment.certainty:g}, fails if it is worse with that probability, "
+            "and is otherwise inconclusive. The status is by PMA alone; a full assessment uses "
+            "further metrics."
         )
     return " ".join(sentences)
 

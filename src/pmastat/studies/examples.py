@@ -10,7 +10,7 @@ from numpy.random import RandomState  # unlike a Generator's, its stream never c
 
 from pmastat.arrays import FloatArray
 from pmastat.errors import InputError
-from pmastat.files import write_atomically
+from pmastat.files import write_all
 
 # Each taxon's abundance in a clean stony stream, a clean sandy one and a polluted one.
 _TAXA = {
@@ -111,8 +111,8 @@ def write_examples(folder: Path) -> list[Path]:
     for path, text in texts.items():
         if path.exists() and not (path.is_file() and path.read_bytes() == text.encode()):
             raise InputError(f"{path} exists already. Name another folder: pmastat example FOLDER")
-    for path, text in texts.items():
-        write_atomically(path, partial(Path.write_bytes, data=text.encode()), make_folder=True)
+    writers = {path: partial(Path.write_bytes, data=text.encode()) for path, text in texts.items()}
+    write_all(writers, make_folder=True)
     return list(texts)
 
 
