@@ -20,6 +20,9 @@ _NAMES_BY_MODULE = {
     "api.smoothed_pmf": ["SmoothedPMF"],
     "assessment.model": ["Model"],
     "errors": ["InputError"],
+    "output.plots.heatmap": ["plot_matrix"],
+    "studies.pma": ["study_pma"],
+    "studies.study": ["Study"],
     "tables.count_table": ["CountTable"],
     "tables.read": ["read_counts"],
 }

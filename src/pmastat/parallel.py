@@ -1,6 +1,7 @@
 """Running independent tasks on this machine's cores or on a Dask cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral
 from typing import TypeVar
@@ -11,6 +12,7 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 CONNECT_SECONDS = 10
+_ROUND = 256  # tasks handed out at a time, so that finished results cannot pile up in memory
 
 
 def run_tasks(
@@ -36,25 +38,26 @@ def run_tasks(
         raise InputError(
             f"The number of jobs must be 1 or more, or -1 for all cores, not {n_jobs!r}."
         )
-    outcomes: Iterator[Outcome]
-    if n_jobs == 1 or len(tasks) <= 1:
-        outcomes = map(function, tasks)
-    else:
-        from joblib import Parallel, delayed
-
-        prefer = "threads" if threads else "processes"
-        pool = Parallel(n_jobs=n_jobs or -1, prefer=prefer, return_as="generator")
-        outcomes = pool(delayed(function)(task) for task in tasks)
-    return outcomes if progress is None else _with_bar(outcomes, len(tasks), progress)
-
-
-def _with_bar(outcomes: Iterable[Outcome], total: int, title: str) -> Iterator[Outcome]:
+    if len(tasks) <= 1:
+        return map(function, tasks)
+    outcomes = map(function, tasks) if n_jobs == 1 else _pooled(function, tasks, n_jobs, threads)
+    if progress is None or not sys.stderr.isatty():
+        return outcomes
     from rich.console import Console
     from rich.progress import track
 
-    console = Console(stderr=True)
-    hidden = not console.is_terminal
-    yield from track(outcomes, title, total, console=console, transient=True, disable=hidden)
+    return iter(track(outcomes, progress, len(tasks), console=Console(stderr=True), transient=True))
+
+
+def _pooled(
+    function: Callable[[Task], Outcome], tasks: Sequence[Task], n_jobs: int | None, threads: bool
+) -> Iterator[Outcome]:
+    from joblib import Parallel, delayed
+
+    prefer = "threads" if threads else "processes"
+    for start in range(0, len(tasks), _ROUND):
+        pool = Parallel(n_jobs=n_jobs or -1, prefer=prefer, return_as="generator")
+        yield from pool(delayed(function)(task) for task in tasks[start : start + _ROUND])
 
 
 @contextmanager

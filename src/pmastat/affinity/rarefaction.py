@@ -6,16 +6,20 @@ hypergeometric, so the expectation is a sum over classes and needs no random dra
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pmastat.affinity.batches import alike, blocks
 from pmastat.arrays import FloatArray, IntArray
 
 _LOG_TAIL = 36.0  # a window leaves out at most exp(-36), or 2e-16, on each side
 _BATCH_VALUES = 1 << 16  # small enough for the working arrays to stay in the processor's cache
+_CHUNK_CELLS = 1 << 18
+_LONG_ROW = 256
 
 
 @dataclass(frozen=True)
@@ -63,15 +67,26 @@ class Draws:
         ratios = np.multiply(self.count - k, self.depth - k, out=weights[1:])
         k += 1
         ratios /= k * (k + (self.total - self.count - self.depth))
-        np.cumprod(weights, axis=0, out=weights)
+        _accumulate(np.multiply, weights)
         weights /= weights.sum(axis=0)
         return weights
 
     def tails(self, width: int) -> FloatArray:
         """Pr(X >= low + i) in row i, for `width` rows that cover every window."""
-        tails = np.cumsum(self.probabilities(width)[::-1], axis=0)[::-1]
+        tails = self.probabilities(width)
+        _accumulate(np.add, tails[::-1])
         tails[0] = 1
         return tails
+
+
+def _accumulate(operation: np.ufunc, rows: FloatArray) -> None:
+    """Accumulate down the rows, in place."""
+    if rows.shape[1] < _LONG_ROW:
+        operation.accumulate(rows, axis=0, out=rows)
+        return
+    # ufunc.accumulate takes one column at a time, which is several times slower for long rows.
+    for previous, row in pairwise(rows):
+        operation(previous, row, out=row)
 
 
 def _bennett_reach(variance: FloatArray) -> FloatArray:
@@ -88,40 +103,7 @@ def _bennett_reach(variance: FloatArray) -> FloatArray:
 
 def batches(widths: IntArray) -> Iterator[tuple[IntArray, int]]:
     """Positions of windows of like width, a cacheful at a time, each with the widest of them."""
-    size_class = (4 * np.log2(widths)).astype(np.uint8)
-    order = np.argsort(size_class, kind="stable")
-    for members in np.split(order, np.cumsum(np.bincount(size_class))):
-        if len(members):
-            width = int(widths[members].max())
-            step = max(_BATCH_VALUES // width, 1)
-            for start in range(0, len(members), step):
-                yield members[start : start + step], width
-
-
-class _Cells:
-    """The cells of a broadcast table in which both sides are positive; no others add to a PMA."""
-
-    def __init__(self, first: FloatArray, second: FloatArray, depth: ArrayLike) -> None:
-        self._depth = np.asarray(depth, dtype=float)[..., None]
-        self._shape = np.broadcast_shapes(first.shape, second.shape, self._depth.shape)
-        self._positions = np.flatnonzero(np.broadcast_to((first > 0) & (second > 0), self._shape))
-        self._samples = self._positions // self._shape[-1]
-
-    def values(self, table: FloatArray) -> FloatArray:
-        return np.broadcast_to(table, self._shape).take(self._positions)
-
-    def draws(self, counts: FloatArray) -> Draws:
-        total = self._of_sample(counts.sum(axis=-1, keepdims=True))
-        return Draws.of(self.values(counts), total, self._of_sample(self._depth))
-
-    def index(self, overlaps: FloatArray) -> FloatArray:
-        """Each sample's PMA, from the expected overlap of each cell in individuals."""
-        leading = self._shape[:-1]
-        sums = np.bincount(self._samples, overlaps, minlength=np.prod(leading, dtype=int))
-        return np.minimum(sums.reshape(leading) / self._depth[..., 0], 1)
-
-    def _of_sample(self, column: FloatArray) -> FloatArray:
-        return np.broadcast_to(column[..., 0], self._shape[:-1]).take(self._samples)
+    return ((batch, int(widths[batch].max())) for batch in alike(widths, widths, _BATCH_VALUES))
 
 
 def rarefied_to_model(counts: FloatArray, q: FloatArray, depth: ArrayLike) -> FloatArray:
@@ -130,18 +112,7 @@ def rarefied_to_model(counts: FloatArray, q: FloatArray, depth: ArrayLike) -> Fl
     Classes run along the last axis. The other axes broadcast with each other and with `depth`,
     which lies from 1 to the sample's total.
     """
-    cells = _Cells(counts, q, depth)
-    draws = cells.draws(counts)
-    cap = cells.values(q) * draws.depth
-    # With the cap outside its window, a draw is always the smaller or always the larger.
-    overlaps = np.minimum(draws.mean, cap)
-    undecided = np.flatnonzero((draws.low < cap) & (cap < draws.high))
-    for members, width in batches(draws.width[undecided]):
-        batch = undecided[members]
-        part = draws[batch]
-        capped = np.minimum(np.arange(float(width))[:, None], cap[batch] - part.low)
-        overlaps[batch] = part.low + np.einsum("kc,kc->c", capped, part.probabilities(width))
-    return cells.index(overlaps)
+    return _mean_index(_overlaps_with_model, counts, q, depth)
 
 
 def rarefied_between(first: FloatArray, second: FloatArray, depth: ArrayLike) -> FloatArray:
@@ -150,14 +121,52 @@ def rarefied_between(first: FloatArray, second: FloatArray, depth: ArrayLike) ->
     Classes run along the last axis. The other axes broadcast with each other and with `depth`,
     which lies from 1 to the smaller total.
     """
-    cells = _Cells(first, second, depth)
-    x, y = cells.draws(first), cells.draws(second)
+    return _mean_index(_overlaps_between, first, second, depth)
+
+
+def _mean_index(
+    overlaps: Callable[[Draws, FloatArray, FloatArray], FloatArray],
+    first: FloatArray,
+    second: FloatArray,
+    depth: ArrayLike,
+) -> FloatArray:
+    """Add up the overlaps, in individuals, of the cells in which both sides are positive."""
+    tables = np.broadcast_arrays(first, second, np.asarray(depth, dtype=float)[..., None])
+    *leading, n_classes = tables[0].shape
+    first, second, depths = (table.reshape(-1, n_classes) for table in tables)
+    index = np.empty(len(first))
+    for rows in blocks(len(index), n_classes, _CHUNK_CELLS):
+        x, y, drawn = first[rows], second[rows], depths[rows, 0]
+        cells = np.flatnonzero((x > 0) & (y > 0))
+        sample = cells // n_classes
+        draws = Draws.of(x.take(cells), x.sum(axis=1)[sample], drawn[sample])
+        shared = overlaps(draws, y.take(cells), y.sum(axis=1)[sample])
+        index[rows] = np.bincount(sample, shared, minlength=len(drawn)) / drawn
+    return np.minimum(index, 1).reshape(leading)
+
+
+def _overlaps_with_model(draws: Draws, share: FloatArray, total: FloatArray) -> FloatArray:
+    """E min(X, cap), the cap being the model's number in a sample of this depth."""
+    cap = share * draws.depth / total
+    # With the cap outside its window, a draw is always the smaller or always the larger.
+    overlaps = np.minimum(draws.mean, cap)
+    undecided = np.flatnonzero((draws.low < cap) & (cap < draws.high))
+    for members, width in batches(draws.width[undecided]):
+        batch = undecided[members]
+        part = draws[batch]
+        capped = np.minimum(np.arange(float(width))[:, None], cap[batch] - part.low)
+        overlaps[batch] = part.low + np.einsum("kc,kc->c", capped, part.probabilities(width))
+    return overlaps
+
+
+def _overlaps_between(x: Draws, count: FloatArray, total: FloatArray) -> FloatArray:
+    y = Draws.of(count, total, x.depth)
     overlaps = np.minimum(x.mean, y.mean)
     undecided = np.flatnonzero((x.low < y.high) & (y.low < x.high))
     for members, width in batches(np.maximum(x.width, y.width)[undecided]):
         batch = undecided[members]
         overlaps[batch] = _expected_minimum(x[batch], y[batch], width)
-    return cells.index(overlaps)
+    return overlaps
 
 
 def _expected_minimum(x: Draws, y: Draws, width: int) -> FloatArray:

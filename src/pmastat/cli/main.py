@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from pmastat import __version__
-from pmastat.cli import assess, compare, example, model, moments, plan
+from pmastat.cli import assess, compare, example, matrix, model, moments, plan, study, study_pma
 
 app = typer.Typer(
     name="pmastat",
@@ -21,6 +21,9 @@ app.command()(compare.compare)
 app.add_typer(model.app, name="model")
 app.command()(moments.moments)
 app.command()(plan.plan)
+app.command()(matrix.matrix)
+app.add_typer(study.app)
+study.app.command()(study_pma.pma)
 app.command()(example.example)
 
 

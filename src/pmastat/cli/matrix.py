@@ -1,0 +1,92 @@
+"""`pmastat matrix`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pmastat.cli.command import command
+from pmastat.cli.options import FileArgument, ReadOptions, WriteOptions
+from pmastat.cli.study import Jobs, Scheduler
+from pmastat.files import refuse_to_overwrite, write_atomically
+from pmastat.output.deliver import Format, deliver
+from pmastat.output.terminal import tell
+from pmastat.parallel import cluster
+
+if TYPE_CHECKING:
+    from pmastat.api.pairwise import AllPairs
+    from pmastat.output.matrix import MatrixOutput
+
+
+@command
+def matrix(
+    file: FileArgument,
+    read: ReadOptions,
+    write: WriteOptions,
+    depth: Annotated[
+        int | None,
+        typer.Option(help="Compare as if N individuals had been counted in each.", metavar="N"),
+    ] = None,
+    distance: Annotated[
+        bool, typer.Option("--distance", help="Give 1 - PMA, for clustering and ordination.")
+    ] = False,
+    omit_undefined: Annotated[
+        bool,
+        typer.Option("--omit-undefined", help="Leave out samples that are empty or below --depth."),
+    ] = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """The PMA of every pair of samples.
+
+    -o writes the matrix (.csv .tsv .npy .xlsx .json .html) or a heat map (.png .svg .pdf).
+    """
+    from pmastat.api.pairwise import AllPairs
+    from pmastat.output.matrix import MatrixOutput
+
+    paths = write.output or []
+    name_lists = [path.with_suffix(".samples.txt") for path in paths if _suffix(path) == ".npy"]
+    refuse_to_overwrite(name_lists, [file, *(read.taxonomy or [])])
+    table, _ = read.read(file)
+    pairs = AllPairs.of(table, depth=depth, distance=distance, n_jobs=jobs, progress=True)
+    notes = [table.summary, *table.notes]
+    if message := pairs.undefined_message():
+        fate = "Left out." if omit_undefined else "Kept as NaN; --omit-undefined leaves them out."
+        notes.append(f"{message} {fate}")
+    if omit_undefined:
+        pairs = pairs.without_undefined()
+    output = MatrixOutput(pairs)
+    for suffix in [*map(_suffix, paths), f".{write.format}"]:
+        output.check_size(suffix)
+    with cluster(scheduler):
+        _deliver(output, [*notes, _description(pairs)], write.format, paths)
+    for name_list in name_lists:
+        text = "".join(f"{name}\n" for name in output.names)
+        write_atomically(name_list, partial(Path.write_text, data=text, encoding="utf-8"))
+        tell(f"Wrote {name_list}")
+
+
+def _suffix(path: Path) -> str:
+    return path.suffix.lower()
+
+
+def _description(pairs: "AllPairs") -> str:
+    measure = "1 - PMA" if pairs.distance else "PMA"
+    if pairs.depth is None:
+        return f"{measure} of each pair of samples, as counted."
+    return f"{measure} of each pair of samples: the exact mean over subsamples of {pairs.depth:,}."
+
+
+def _deliver(
+    output: "MatrixOutput", notes: list[str], form: Format | None, paths: list[Path]
+) -> None:
+    """As for any view, but printed CSV is the same square table as a .csv file."""
+    if form is not Format.csv:
+        deliver(output.view(notes), form, paths)
+        return
+    if paths:
+        deliver(output.view([]), None, paths)
+    tell("\n".join(notes))
+    output.write_text(sys.stdout)
