@@ -55,6 +55,8 @@ class ReadOptions:
     total: Annotated[
         str | None, reading("For percentages or densities, the column of numbers counted.", "COL")
     ] = None
+    ignore: Annotated[str | None, reading("Columns to disregard.", "COLS")] = None
+    decimal: Annotated[str | None, reading("The decimal mark: point or comma.", "MARK")] = None
     taxonomy: Annotated[
         list[Path] | None, reading("A taxon list. Repeatable; later files override.", "FILE")
     ] = None

@@ -135,6 +135,18 @@ class Table:
         """The table of these rows."""
         return replace(self, body=self.body.take_rows(rows))
 
+    def with_column(self, name: str, texts: Sequence[str], index: IntArray) -> Self:
+        """The table with a last column that holds `texts[index]`."""
+        body = self.body
+        added = (index + len(body.texts)).astype(np.int32)
+        wider = replace(
+            body,
+            codes=np.column_stack([body.codes, added]),
+            texts=np.append(body.texts, np.array(texts, dtype=object)),
+            column_numbers=np.append(body.column_numbers, body.column_numbers[-1] + 1),
+        )
+        return replace(self, names=(*self.names, name), body=wider)
+
     def noting(self, note: str) -> Self:
         return replace(self, notes=(*self.notes, note))
 

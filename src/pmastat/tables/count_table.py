@@ -9,6 +9,45 @@ from scipy.sparse import csr_array
 
 from pmastat.arrays import BoolArray, FloatArray
 from pmastat.results import Result
+from pmastat.text import counted
+
+
+@dataclass(frozen=True)
+class Recognised:
+    """How a table was read. Passed back to `read_counts`, the first six read it the same way.
+
+    Attributes:
+        layout: `long`, `samples-in-rows`, `taxa-in-rows` or `individuals`.
+        sheet: The sheet's title, for a workbook.
+        taxon: The column of taxon names, if there is one and it has a heading.
+        count: The column of counts, if there is exactly one.
+        sample: The columns that name a sample; empty if the file has none.
+        total: The column that gave the number counted behind percentages or densities.
+        values: `counts`, `percentages` or `densities`, as most samples are.
+        columns: The columns that `sample`, `site` and `where` can name.
+        sheets: The titles of the sheets that were looked at.
+    """
+
+    layout: str
+    sheet: str | None = None
+    taxon: str | None = None
+    count: str | None = None
+    sample: tuple[str, ...] = ()
+    total: str | None = None
+    values: str = "counts"
+    columns: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        named = {
+            "taxon": self.taxon,
+            "count" if self.values == "counts" else "value": self.count,
+            "sample": " + ".join(self.sample),
+            "number counted": self.total,
+        }
+        parts = [f"{what}: {column}" for what, column in named.items() if column]
+        kind = "" if self.values == "counts" else f" of {self.values}"
+        return f"{self.layout} table{kind}" + (f" ({'; '.join(parts)})" if parts else "")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,7 +69,9 @@ class CountTable(Result):
         repeats_taxa: For each sample, whether over a quarter of its taxa were listed repeatedly.
         source: The file's name, with the sheet if it has several.
         checksum: SHA-256 of the file; empty for data that came from memory.
-        notes: What was recognised, summed and left out, in plain words.
+        notes: Sentences on what was decided, beyond the summary.
+        recognised: The layout and the columns that were used.
+        adjustments: What was left out and summed, as phrases for the summary.
     """
 
     counts: csr_array
@@ -45,6 +86,8 @@ class CountTable(Result):
     source: str = "the table"
     checksum: str = ""
     notes: tuple[str, ...] = ()
+    recognised: Recognised | None = None
+    adjustments: tuple[str, ...] = ()
 
     @property
     def index(self) -> pd.Index:
@@ -54,8 +97,13 @@ class CountTable(Result):
     @property
     def summary(self) -> str:
         """What was read, in one line."""
-        return f"{self.source}: {len(self.samples)} samples, {len(self.taxa)} taxa"
+        sizes = counted(len(self.samples), "sample"), counted(len(self.taxa), "taxon", "taxa")
+        read_as = f" Read as: {self.recognised}." if self.recognised else ""
+        return f"{self.source}: {', '.join([*sizes, *self.adjustments])}.{read_as}"
 
     def to_frame(self) -> pd.DataFrame:
         """The table as a dense data frame, samples in rows."""
         return pd.DataFrame(np.asarray(self.counts.toarray()), index=self.index, columns=self.taxa)
+
+    def __repr__(self) -> str:
+        return "\n".join([f"CountTable from {self.summary}", *self.notes])

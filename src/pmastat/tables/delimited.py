@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from itertools import islice
+from itertools import dropwhile, islice
 
 import numpy as np
 import pandas as pd
@@ -58,7 +58,12 @@ def _as_utf8(name: str, data: bytes) -> bytes:
 def _separator(head: list[str]) -> str:
     lines = [line for line in head if line.strip()]
     present = [mark for mark in _SEPARATORS if any(mark in line for line in lines)]
-    if present == [","] and "," not in lines[0] and all(map(_DECIMAL_COMMA.fullmatch, lines[1:])):
+    under_titles = list(dropwhile(lambda line: "," not in line, lines))
+    if (
+        present == [","]
+        and "," not in lines[0]
+        and all(map(_DECIMAL_COMMA.fullmatch, under_titles))
+    ):
         return ";"  # one column of numbers with decimal commas
     if len(present) < 2:
         return present[0] if present else ","

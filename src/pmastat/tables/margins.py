@@ -25,22 +25,25 @@ def find_header(sheet: Sheet, is_heading: Callable[[str], object]) -> int:
     reach = sheet.width - filled[:, ::-1].argmax(axis=1)
     if not (cells > 1).any():
         return _header_of_one_column(sheet, is_heading)
-    usual_cells = np.quantile(cells[cells > 1], 0.75, method="nearest")
-    usual_reach = np.quantile(reach[cells > 1], 0.75, method="nearest")
+    # The later rows are surely data, however many lines of export details come first.
+    data = np.flatnonzero(cells > 1)
+    data = data[len(data) * 2 // 3 :]
+    usual_cells, usual_reach = np.quantile(
+        [cells[data], reach[data]], 0.75, axis=1, method="higher"
+    )
     spans = (reach >= usual_reach) | (cells >= max(3, usual_reach - 1))
 
-    def merit(row: int) -> tuple[int, bool]:
-        texts = set(sheet.row(row)[:_MOST_SCORED_CELLS]) - {""}
-        return sum(bool(is_heading(text)) for text in texts), bool(spans[row])
-
-    candidates = []
+    merits: dict[int, tuple[bool, int, bool]] = {}
     for row in np.flatnonzero(2 * cells >= usual_cells)[:_MOST_TITLE_ROWS].tolist():
-        has_numbers = any(map(is_number, sheet.row(row)[:_MOST_SCORED_CELLS]))
-        if spans[row] and has_numbers and any(spans[earlier] for earlier in candidates):
-            if merit(row)[0] < 2:
-                break  # the data have begun
-        candidates.append(row)
-    return int(max(candidates, key=merit))
+        texts = set(sheet.row(row)[:_MOST_SCORED_CELLS]) - {""}
+        expected = sum(bool(is_heading(text)) for text in texts)
+        is_data = expected < 2 and spans[row] and any(map(is_number, texts))
+        if is_data and any(spans[above] or merits[above][1] for above in merits):
+            break
+        if not spans[row] and expected < 2:
+            expected = 0  # such as "Date: 1 May" above the table
+        merits[row] = (bool(spans[row] and expected), expected, bool(spans[row]))
+    return max(merits, key=merits.__getitem__)
 
 
 def _header_of_one_column(sheet: Sheet, is_heading: Callable[[str], object]) -> int:

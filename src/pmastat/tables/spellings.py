@@ -66,8 +66,8 @@ def _readings(key: str) -> dict[str, str]:
         first, second, year = match.groups()
         dates = {"day first": _iso(year, second, first), "month first": _iso(year, first, second)}
     else:
-        matches = (pattern.fullmatch(key) for pattern in _UNAMBIGUOUS)
-        dates = {"": _iso(**match.groupdict()) for match in matches if match}
+        match = next(filter(None, (pattern.fullmatch(key) for pattern in _UNAMBIGUOUS)), None)
+        dates = {"": _iso(**match.groupdict())} if match else {}
     return {order: date + clock for order, date in dates.items() if date}
 
 

@@ -1,0 +1,104 @@
+"""Tables with a row for each taxon in each sample, or for each individual."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pmastat.errors import InputError
+from pmastat.tables import headings
+from pmastat.tables.cells import Table
+from pmastat.tables.extra_rows import without_repeated_headers, without_totals
+from pmastat.tables.headings import KEY_ROLES, Role, with_role
+from pmastat.tables.layouts import Plan
+from pmastat.tables.numbers import is_missing
+from pmastat.tables.portals import only_abundances
+from pmastat.tables.records import Records, abundances, has_percent_signs
+from pmastat.tables.request import Request, columns_found
+from pmastat.tables.taxon_columns import rank_columns, row_taxa
+
+_NO_TAXON = ("no organisms", "no individuals", "no taxa", "no animals", "no catch", "empty sample")
+
+
+def read_long(plan: Plan, request: Request) -> Records:
+    counts = list(plan.counts)
+    table = without_repeated_headers(plan.table)
+    keys = sorted(columns_found(table, request.sample)) or with_role(table.names, *KEY_ROLES)
+    table = without_totals(table, [plan.taxon, *keys], counts).where(request.where)
+    table, stated = only_abundances(table, columns_found(table, request.ignore))
+    if len(counts) == 1:
+        stated = stated or headings.stated_values(table.names[counts[0]])
+    if counts and has_percent_signs(table, counts):
+        stated = "percentages"
+
+    taxa = row_taxa(table, plan.taxon)
+    names = ["" if name.lower() in _NO_TAXON else name for name in taxa.names]
+    is_named = np.array([bool(name) for name in names], dtype=bool)[taxa.index]
+    present = is_named & ~_absent(table, counts)
+    _check_unnamed(table.take(~is_named), plan.taxon, counts)
+
+    rows = np.flatnonzero(present)
+    if counts:
+        values = abundances(table.take(present), counts, blank_is_zero=len(counts) > 1)
+    else:
+        values = np.ones((len(rows), 1))
+    used = {plan.taxon, *counts, *rank_columns(table, plan.taxon).values()}
+    described = [column for column in range(len(table.names)) if column not in used]
+    records = Records(
+        table,
+        described,
+        rows,
+        taxa.index[rows],
+        values.sum(axis=1),
+        names,
+        taxa.ranks,
+        stated,
+        taxa.notes,
+    )
+    labels = [table.names[column] for column in counts]
+    if len(counts) > 1 and not all(map(headings.is_stage_label, labels)):
+        return _sample_for_each_column(records, values, labels)
+    return records
+
+
+def _absent(table: Table, counts: list[int]) -> np.ndarray:
+    """Darwin Core's records of absence, which have no count."""
+    status = table.find("occurrenceStatus")
+    if status is None:
+        return np.zeros(len(table), dtype=bool)
+    absent = table.body.matches(status, lambda text: text.lower() == "absent")
+    return absent & table.body.matches(counts[0], is_missing) if counts else absent
+
+
+def _check_unnamed(unnamed: Table, taxon: int, counts: list[int]) -> None:
+    """A row without a taxon may only record an empty sample."""
+    holds_something = np.zeros(len(unnamed), dtype=bool)
+    for column in counts:
+        holds_something |= unnamed.body.matches(
+            column, lambda t: t.strip("0.,") and not is_missing(t)
+        )
+    if not counts and len(unnamed) and with_role(unnamed.names, Role.MEASUREMENT):
+        holds_something = unnamed.body.codes[:, with_role(unnamed.names, Role.MEASUREMENT)].any(
+            axis=1
+        )
+    if holds_something.any():
+        raise InputError(
+            f"{unnamed.place(int(np.argmax(holds_something)), taxon)}: the row has individuals but "
+            "no taxon. Write the name or, if the row is a total, write Total."
+        )
+
+
+def _sample_for_each_column(records: Records, values: np.ndarray, labels: list[str]) -> Records:
+    """Repeat the rows for each column of counts, with the column's heading as their replicate."""
+    table = records.table
+    rows, columns = len(table), len(labels)
+    heading = "replicate" if table.find("replicate") is None else "column"
+    stacked = table.take(np.repeat(np.arange(rows), columns))
+    stacked = stacked.with_column(heading, labels, np.tile(np.arange(columns), rows))
+    return replace(
+        records,
+        table=stacked,
+        described=[*records.described, len(table.names)],
+        row=(records.row[:, None] * columns + np.arange(columns)).ravel(),
+        taxon=np.repeat(records.taxon, columns),
+        value=values.ravel(),
+    )

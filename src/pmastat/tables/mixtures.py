@@ -1,0 +1,90 @@
+"""Stopping before rows that belong apart are put together."""
+
+import numpy as np
+
+from pmastat.arrays import IntArray
+from pmastat.errors import InputError
+from pmastat.tables.cells import Table
+from pmastat.tables.headings import (
+    KEY_ROLES,
+    ROW_ROLES,
+    TAXON_ROLES,
+    VALUE_ROLES,
+    Role,
+    is_stage_label,
+    role,
+    with_role,
+)
+from pmastat.tables.keys import Key, Samples
+from pmastat.tables.records import Records, combine, first_rows, size
+from pmastat.tables.request import Request, columns_found
+from pmastat.text import counted, listing
+
+_ROWS_OF_A_PART = 5
+_STAGE_CODES = frozenset(["l", "p", "a", "n", "i", "j", "x", "lv", "pu", "ad", ""])
+
+
+def check_one_method(table: Table, request: Request) -> None:
+    """Refuse several sampling methods, unless an option shows that the user knows of them."""
+    known = columns_found(table, [*request.sample, *request.where, *request.ignore])
+    for column in with_role(table.names, Role.METHOD):
+        if column in known:
+            continue
+        if len(methods := [value for value in Key.of(table, column).values if value]) > 1:
+            name = table.label(column)
+            raise InputError(
+                f"{table.source}: {name} has several methods ({listing(methods)}), whose samples "
+                f"are not comparable. Choose one with --where {_typed(f'{name}={methods[0]}')}, "
+                f"or add {name} to --sample to keep them all."
+            )
+
+
+def check_not_merged(
+    records: Records, samples: Samples, columns: list[int], *, is_wide: bool
+) -> None:
+    """Refuse keys that join visits or replicates which one of the columns tells apart."""
+    table = records.table
+    candidates = [c for c in columns if not _describes_rows(table, c)]
+    candidates.sort(key=lambda column: role(table.names[column]) not in KEY_ROLES)
+    for column in candidates:
+        split = _split_samples(records, samples.of_row, table.body.distinct(column)[0], is_wide)
+        if len(split):
+            name = table.label(column)
+            example = samples.name(first_rows(samples.of_row)[split[0]])
+            keys = [table.label(key.column) for key in samples.keys if key.column >= 0]
+            raise InputError(
+                f"{table.source}: {name} splits {counted(len(split), 'sample')} (such as "
+                f"{example}) into parts that look like separate samples. Give --sample "
+                f"{_typed(','.join([*keys, name]))} to keep them apart, or --ignore {_typed(name)} "
+                "to add them up."
+            )
+
+
+def _describes_rows(table: Table, column: int) -> bool:
+    meaning = role(table.names[column])
+    if meaning is not None:
+        # A column called ID may number the rows, or the samples.
+        return meaning in (*ROW_ROLES, *TAXON_ROLES, *VALUE_ROLES) and meaning is not Role.ROW_ID
+    texts = {text.lower() for text in table.body.distinct(column)[1]}
+    return ("l" in texts and texts <= _STAGE_CODES) or all(map(is_stage_label, texts - {""}))
+
+
+def _split_samples(records: Records, sample: IntArray, value: IntArray, is_wide: bool) -> IntArray:
+    """The samples that the values split, if the parts are typically large and share taxa."""
+    part = combine(sample, value)
+    sample_of_part = sample[first_rows(part)]
+    is_split = np.bincount(sample_of_part) > 1
+    rows = np.bincount(part)[is_split[sample_of_part]]
+    if not rows.size or (np.median(rows) < _ROWS_OF_A_PART and not is_wide):
+        return np.array([], dtype=np.int64)
+
+    def taxa_per_sample(group: IntArray) -> IntArray:
+        first = first_rows(combine(group[records.row], records.taxon))
+        return np.bincount(sample[records.row[first]], minlength=size(sample))
+
+    sharing = np.flatnonzero(taxa_per_sample(part) > taxa_per_sample(sample))
+    return sharing if 2 * len(sharing) >= is_split.sum() else sharing[:0]
+
+
+def _typed(argument: str) -> str:
+    return f'"{argument}"' if any(mark in argument for mark in " ()#&;'") else argument

@@ -1,0 +1,156 @@
+"""Tables with a row for each taxon and a column for each sample."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pmastat.errors import InputError
+from pmastat.tables import headings
+from pmastat.tables.cells import Table
+from pmastat.tables.contents import holds_text, is_sum, rough_values
+from pmastat.tables.headings import KEY_ROLES, ROW_ROLES, TAXON_ROLES, VALUE_ROLES, Role, role
+from pmastat.tables.layouts import Plan
+from pmastat.tables.records import Records
+from pmastat.tables.request import Request, columns_found
+from pmastat.tables.sheet import BLANK, Sheet
+from pmastat.tables.taxon_columns import row_taxa
+from pmastat.tables.wide import read_wide
+from pmastat.text import listing
+
+_MOST_METADATA_ROWS = 60
+_NOT_SAMPLES = (*TAXON_ROLES, *ROW_ROLES, Role.UNIT, Role.PERCENTAGE, Role.DENSITY)
+
+
+def read_transposed(plan: Plan, request: Request) -> Records:
+    """Turn the sheet so that samples are in rows, and read that."""
+    heading = _row_of_headings(plan)
+    below = Table.under(plan.sheet, heading, request.decimal)
+    on_taxa = {
+        name: values
+        for name, values in request.where.items()
+        if below.find(name) is not None and role(name) not in KEY_ROLES
+    }
+    below = below.where(on_taxa)
+    taxa = row_taxa(below, plan.taxon)
+    names = [taxa.names[index] for index in taxa.index]
+    start = _first_taxon(below, names, request)
+
+    top = plan.sheet.take_rows(np.array(_rows_above(plan, heading)))
+    samples = _sample_columns(below.take(slice(start, None)), top, plan.taxon, request)
+    labels = _labels(top, samples, plan.taxon)
+    labels += [name or _beside(below.body, row, samples) for row, name in enumerate(names)]
+    whole = replace(
+        plan.sheet,
+        codes=np.vstack([top.codes, below.body.codes]),
+        row_numbers=np.concatenate([top.row_numbers, below.body.row_numbers]),
+    ).take_columns(samples)
+
+    # A row with no cells under the samples is a heading within the list of taxa.
+    kept = np.flatnonzero(whole.codes.any(axis=1) & [label is not None for label in labels])
+    turned = whole.take_rows(kept).transpose()
+    table = replace(below, names=tuple(labels[row] or "" for row in kept), body=turned)
+    on_samples = {name: values for name, values in request.where.items() if name not in on_taxa}
+    ignored = tuple(name for name in request.ignore if below.find(name) is None)
+    records = read_wide(
+        table,
+        replace(request, where=on_samples, ignore=ignored),
+        described=np.flatnonzero(kept < len(top) + start).tolist(),
+    )
+    skipped = [
+        below.names[column]
+        for column in np.flatnonzero(~holds_text(below.body))
+        if column not in (*samples, plan.taxon) and below.names[column]
+    ]
+    notes = [f"Not read as samples: {listing(skipped, 20)}."] if skipped else []
+    return replace(records, ranks=taxa.ranks, notes=(*records.notes, *notes, *taxa.notes))
+
+
+def _row_of_headings(plan: Plan) -> int:
+    """The row that says Taxon or Family, which may lie under rows that describe the samples."""
+    column = plan.sheet.codes[plan.header : plan.header + _MOST_METADATA_ROWS, plan.taxon]
+    found = (row for row, text in enumerate(plan.sheet.texts[column]) if role(text) in TAXON_ROLES)
+    return plan.header + next(found, 0)
+
+
+def _rows_above(plan: Plan, heading: int) -> list[int]:
+    """The rows down to the headings that say something of each sample, without the titles."""
+    rows = []
+    for row in range(heading):
+        texts = plan.sheet.row(row)
+        beyond = [text for text in texts[plan.taxon + 1 :] if text]
+        label = next((text for text in reversed(texts[: plan.taxon + 1]) if text), "")
+        is_labelled = role(label) is not None or not label
+        is_form = any(text.endswith(":") for text in beyond)
+        if row >= plan.header or (len(beyond) > 1 and is_labelled and not is_form):
+            rows.append(row)
+    return [*rows, heading]
+
+
+def _first_taxon(below: Table, names: list[str], request: Request) -> int:
+    """How many rows lead the taxa whose label stands outside the column of names."""
+    for row, name in enumerate(names[:_MOST_METADATA_ROWS]):
+        if name or any(map(request.names.recognises, below.body.row(row)[:3])):
+            return row
+    return 0
+
+
+def _sample_columns(taxa: Table, top: Sheet, taxon: int, request: Request) -> list[int]:
+    """Every column that nothing shows to be about the taxa, so that no sample is lost."""
+    is_taxon = taxa.body.matches(taxon, lambda name: role(name) is None)
+    rows = taxa.body.take_rows(is_taxon if is_taxon.any() else ~is_taxon)
+    is_text = holds_text(rows)
+    ignored = {taxon, *columns_found(taxa, request.ignore)}
+    is_headed = (top.codes != BLANK).any(axis=0)
+    is_filled = rows.codes.any(axis=0)
+    samples = [
+        column
+        for column, name in enumerate(taxa.names)
+        if column not in ignored
+        and not is_text[column]
+        and (is_headed[column] or is_filled[column])
+        and not _is_about_taxa(name, top, column)
+    ]
+    # What stands before the names is a code, unless the names come last.
+    samples = [column for column in samples if column > taxon] or samples
+    if len(samples) > 2:
+        values = rough_values(rows.take_columns(samples))
+        if np.count_nonzero(values[:, -1]) > 2 and is_sum(values[:, -1], values[:, :-1]):
+            samples = samples[:-1]
+    if not samples:
+        raise InputError(
+            f"{taxa.source} has no columns of samples beside {taxa.label(taxon)}. Check --layout."
+        )
+    return samples
+
+
+def _is_about_taxa(heading: str, top: Sheet, column: int) -> bool:
+    if len(heading) <= 2 and heading.upper() not in ("ID", "TV", "#", "%", "NO"):
+        return False  # a sample's code
+    if role(heading) in (Role.AMOUNT, Role.COUNT, Role.COUNTED):
+        return not top.codes[:-1, column].any()
+    return role(heading) in _NOT_SAMPLES or headings.words(heading) in ("sum", "mean", "average")
+
+
+def _labels(top: Sheet, samples: list[int], taxon: int) -> list[str | None]:
+    """What each row above the taxa says of the samples; None if it only says Count."""
+    labels: list[str | None] = []
+    for row in range(len(top)):
+        label = _beside(top, row, samples)
+        values = [text for text in top.take_columns(samples).row(row) if text]
+        if all(role(text) in VALUE_ROLES for text in values) and len(top) > 1:
+            labels.append(None)
+        elif role(label) in KEY_ROLES or (label and row < len(top) - 1):
+            labels.append(label.rstrip(":"))
+        elif all(map(headings.is_replicate_label, values)) and len(top) > 1:
+            labels.append("replicate")
+        else:
+            labels.append("sample" if row == len(top) - 1 else "")
+    return labels
+
+
+def _beside(sheet: Sheet, row: int, samples: list[int]) -> str:
+    """A row's label: the nearest text before its samples, or else after them."""
+    before = sheet.texts[sheet.codes[row, : samples[0]]][::-1]
+    after = sheet.texts[sheet.codes[row, samples[-1] + 1 :]] if not len(before) else []
+    texts = [str(text) for text in (*before, *after) if text]
+    return next((text for text in texts if role(text) in KEY_ROLES), texts[0] if texts else "")

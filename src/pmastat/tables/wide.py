@@ -1,0 +1,135 @@
+"""Tables with a row for each sample and a column for each taxon."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from pmastat.arrays import FloatArray
+from pmastat.errors import InputError
+from pmastat.tables import headings
+from pmastat.tables.cells import Table
+from pmastat.tables.contents import holds_text, is_sum, numbers_the_rows, rough_values
+from pmastat.tables.extra_rows import without_repeated_headers, without_totals
+from pmastat.tables.headings import KEY_ROLES, Role, role
+from pmastat.tables.records import Records, abundances, has_percent_signs
+from pmastat.tables.request import Request, TaxonNames, columns_found, columns_named
+from pmastat.text import listing
+
+_PERCENT_MARK = re.compile(r"^(%|pct|percent)[ _.]*|[ _.]*\(?(%|(?<![a-z])(pct|percent))\)?$", re.I)
+_SHORT = 2  # letters, up to which a heading such as X or N may be a code for a taxon
+
+
+def read_wide(table: Table, request: Request, described: Collection[int] = ()) -> Records:
+    """Read the table. The columns in `described` are already known not to be taxa."""
+    table = without_repeated_headers(table)
+    columns_named(table, request.sample, "--sample")
+    claimed = {*described, *columns_found(table, request.describing)}
+    labels, in_percent = _without_percent_marks(table.names, request.names)
+    is_text = holds_text(table.body)
+    taxa = _taxon_columns(table, labels, is_text, claimed, request.names)
+    others = sorted(set(range(len(labels))) - set(taxa))
+
+    keys = [c for c in others if role(table.names[c]) in KEY_ROLES]
+    keys = sorted(columns_found(table, request.sample)) or keys or others[:1]
+    table = without_totals(table, keys, taxa).where(request.where)
+    values = abundances(table, taxa, blank_is_zero=True)
+    row, column = np.nonzero(values)
+
+    numeric = [c for c in others if not is_text[c] and c not in claimed and table.names[c]]
+    left_out = [table.names[c] for c in numeric if role(table.names[c]) not in KEY_ROLES]
+    return Records(
+        table,
+        others,
+        row,
+        column,
+        values[row, column],
+        [labels[column] for column in taxa],
+        stated_values="percentages" if in_percent or has_percent_signs(table, taxa) else None,
+        notes=(f"Not counted as taxa: {listing(left_out, 20)}.",) if left_out else (),
+    )
+
+
+def _without_percent_marks(labels: tuple[str, ...], names: TaxonNames) -> tuple[list[str], bool]:
+    """Strip the % from headings such as `% Plecoptera`, if every taxon has one."""
+    bare = [_PERCENT_MARK.sub("", label) for label in labels]
+    marked = [name for name, label in zip(bare, labels, strict=True) if name != label]
+    if names.share(marked) > 0.5 and not any(map(names.recognises, set(labels) & set(bare))):
+        return bare, True
+    return list(labels), False
+
+
+def _taxon_columns(
+    table: Table, labels: list[str], is_text: np.ndarray, claimed: set[int], names: TaxonNames
+) -> list[int]:
+    """Every column that nothing shows to be something else, so that no taxon is lost."""
+    are_codes = np.median([len(label) for label in labels]) <= _SHORT
+    known, unknown = [], []
+    for column, label in enumerate(labels):
+        if column in claimed or not label or _PERCENT_MARK.search(label):
+            continue
+        if names.recognises(label) and not headings.describes_samples(label):
+            known.append(column)
+        elif not is_text[column] and ((are_codes and len(label) <= _SHORT) or not _is_other(label)):
+            unknown.append(column)
+    if unknown:
+        unknown = _plausible(table, unknown, known)
+    taxa = sorted([*known, *unknown])
+    _check_headed(table, taxa, is_text, claimed)
+    return taxa
+
+
+def _is_other(label: str) -> bool:
+    return role(label) is not None or headings.describes_samples(label)
+
+
+def _plausible(table: Table, unknown: list[int], known: list[int]) -> list[int]:
+    """Those columns with unfamiliar headings whose place and numbers suit a taxon."""
+    if unknown[0] == 0 and numbers_the_rows(table.body, 0):
+        unknown = unknown[1:]
+    values = rough_values(table.body)
+    if known:
+        unknown = _within_the_taxa(table, unknown, known)
+        are_whole = (values == values.round()).all(axis=0)
+        suits = (values >= 0).all(axis=0) & (are_whole | ~are_whole[known].all())
+        # One odd cell is a slip to report, not a sign that the column is no taxon.
+        odd_cells = ((values < 0) | (values != values.round())).sum(axis=0)
+        unknown = [c for c in unknown if suits[c] or 2 * odd_cells[c] < max(len(values), 3)]
+    return _without_sum(values, unknown, known)
+
+
+def _within_the_taxa(table: Table, unknown: list[int], known: list[int]) -> list[int]:
+    """Leave out what stands among the leading descriptions, or beyond a closing total."""
+    candidates = {*known, *unknown}
+    leading = [c for c in range(known[0]) if c not in candidates and table.names[c]]
+    start = max((c for c in leading if role(table.names[c]) is not Role.SUMMARY), default=-1)
+    closing = range(known[-1], len(table.names))
+    totals = (c for c in closing if headings.is_statistic(table.names[c]))
+    end = next(totals, len(table.names))
+    return [column for column in unknown if start < column < end]
+
+
+def _without_sum(values: FloatArray, unknown: list[int], known: list[int]) -> list[int]:
+    """Leave out a first or last column that is the sum of the rest in several rows."""
+    taxa = sorted([*known, *unknown])
+    for end in {*taxa[:1], *taxa[-1:]}.intersection(unknown):
+        rest = [column for column in taxa if column != end]
+        if np.count_nonzero(values[:, end]) > 2 and is_sum(values[:, end], values[:, rest]):
+            return [column for column in unknown if column != end]
+    return unknown
+
+
+def _check_headed(table: Table, taxa: list[int], is_text: np.ndarray, claimed: set[int]) -> None:
+    if not taxa:
+        raise InputError(
+            f"{table.source}: no taxa were recognised among {listing(table.names, 20)}. "
+            "Check --layout, or list the names in a --taxonomy file."
+        )
+    for column in range(taxa[0], len(table.names)):
+        if not table.names[column] and not is_text[column] and column not in claimed:
+            values = rough_values(table.body.take_columns([column, *taxa]))
+            if values[:, 0].any() and not is_sum(values[:, 0], values[:, 1:]):
+                raise InputError(
+                    f"{table.source}, {table.label(column)} has numbers but no taxon name. Write "
+                    f"the name, or leave it out with --ignore '{table.label(column)}'."
+                )
