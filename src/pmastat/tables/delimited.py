@@ -10,7 +10,7 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from pmastat.errors import InputError
-from pmastat.tables.sheet import BLANK, Codes, Sheet, TextPool, check_size
+from pmastat.tables.sheet import BLANK, MAX_CELLS, Codes, Sheet, TextPool, check_size
 
 _SEPARATORS = ",;\t|"
 _HEAD_LINES = 200
@@ -76,17 +76,19 @@ def _separator(head: list[str]) -> str:
 
 def _parse(name: str, data: bytes, separator: str, width: int, pool: TextPool) -> Codes:
     """The cells' codes, with a spare column that catches rows longer than `width`."""
-    # The added first line fixes the parser's width, which title rows would set too low.
+    # The added first line fixes the parser's width, which title rows would set too low. Its words
+    # also stop pandas from turning categories such as 007 into numbers, if read in one chunk.
+    is_narrow = width <= _MOST_CATEGORICAL_COLUMNS
     chunks = pd.read_csv(
-        io.BytesIO(separator.encode() * max(width, 1) + b"\r\n" + data),
+        io.BytesIO(separator.join(["text"] * (width + 1)).encode() + b"\r\n" + data),
         sep=separator,
         header=None,
-        dtype="category" if width <= _MOST_CATEGORICAL_COLUMNS else object,
+        dtype="category" if is_narrow else object,
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,
-        low_memory=False,
-        chunksize=_CHUNK_CELLS // (width + 1),
+        low_memory=is_narrow,
+        chunksize=MAX_CELLS if is_narrow else _CHUNK_CELLS // (width + 1),
     )
     try:
         return np.concatenate([_encode(chunk, pool) for chunk in chunks], axis=1).T[1:]
@@ -120,7 +122,7 @@ def _align_short_header(name: str, codes: Codes, lengths: list[int], separator: 
     counted = [row for row in used if lengths[row] >= usual]
     limit = max(usual, lengths[counted[0]]) if counted else usual
     for row in np.flatnonzero((codes[:, limit:] != BLANK).any(axis=1)):
-        raise _too_long(name, row + 1, separator)
+        raise _too_long(name, int(row) + 1, separator)
 
 
 def _too_long(name: str, row: int, separator: str) -> InputError:
