@@ -76,37 +76,45 @@ def difference_interval(first: Bracket, second: Bracket) -> tuple[FloatArray, Fl
 def _parts(
     counts: FloatArray, other: FloatArray, *, is_counted: bool, alpha: float
 ) -> Sequence[FloatArray]:
-    n = totals(counts)[..., None]
-    p = counts / n
+    n = totals(counts)
+    p = counts / n[..., None]
     if is_counted:
-        m = totals(other)[..., None]
-        q = other / m
-        pooled = (counts + other) / (n + m)
+        m = totals(other)
+        q = other / m[..., None]
+        pooled = (counts + other) / (n + m)[..., None]
     else:
-        m = np.array([np.inf])  # a fixed model is a reference of infinite size
+        m = np.array(np.inf)  # a fixed model is a reference of infinite size
         q = pooled = other
-    spread = np.sqrt(pooled * (1 - pooled) * (SOFTNESS**2 * (1 / n + 1 / m)))
+    spread = np.sqrt(pooled * (1 - pooled) * (SOFTNESS**2 * (1 / n + 1 / m))[..., None])
     softness = np.maximum(spread, NO_SPREAD)
     excess = p - q
 
     # Whether p exceeds q in a class, judged without one individual from each sample.
-    one_of_n = 1 / np.maximum(n - 1, 1)
-    one_of_m = 1 / np.maximum(m - 1, 1)
-    exceeds_if_in_p = ndtr((excess - (1 - p) * one_of_n - q * one_of_m) / softness)
-    exceeds_if_in_q = ndtr((excess + p * one_of_n + (1 - q) * one_of_m) / softness)
-    left_out_excess = p * (1 - q) * exceeds_if_in_p - (1 - p) * q * exceeds_if_in_q
-    gap = np.vecdot(np.maximum(excess, 0) - left_out_excess, spread > 0)
+    one_of_n = _one_of_the_rest(n)
+    one_of_m = _one_of_the_rest(m)
+    shifted = excess + p * one_of_n - q * one_of_m
+    exceeds_if_in_p = ndtr((shifted - one_of_n) / softness)
+    exceeds_if_in_q = ndtr((shifted + one_of_m) / softness)
+    both = p * q
+    left_out_excess = (p - both) * exceeds_if_in_p - (q - both) * exceeds_if_in_q
+    gap = np.vecdot(np.maximum(excess, 0) - left_out_excess, np.sign(spread))
 
     score = excess / softness
     surely_exceeds = ndtr(score - 1)
     possibly_exceeds = ndtr(score + 1)
-    variance = _split_variance(p, surely_exceeds, possibly_exceeds) / n[..., 0]
+    variance = _split_variance(p, surely_exceeds, possibly_exceeds) / n
     if is_counted:
-        variance += _split_variance(q, surely_exceeds, possibly_exceeds) / m[..., 0]
+        variance += _split_variance(q, surely_exceeds, possibly_exceeds) / m
     # The second term is the rule of three: it covers classes that the sample missed.
-    unseen = math.log(alpha) / np.minimum(n, m)[..., 0]
+    unseen = math.log(alpha) / np.minimum(n, m)
     margin = np.sqrt(ndtri(alpha / 2) ** 2 * variance + unseen**2)
     return overlap(p, q), STRETCH * np.maximum(gap, 0), margin
+
+
+def _one_of_the_rest(n: FloatArray) -> FloatArray:
+    """The share that an individual has once another is left out, as a column."""
+    share: FloatArray = 1 / (n - 1 + (n == 1))
+    return share[..., None]
 
 
 def _split_variance(shares: FloatArray, surely: FloatArray, possibly: FloatArray) -> FloatArray:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pmastat.affinity.batches import blocks
 from pmastat.affinity.index import overlap, to_shares, totals
+from pmastat.affinity.validation import MAX_COUNT, as_size
 from pmastat.arrays import FloatArray, IntArray
 from pmastat.errors import InputError
 
@@ -48,7 +49,7 @@ class Null(NamedTuple):
         """The null of one sample, against a model's abundances or a counted reference."""
         source = np.sort(counts + other if is_counted else other)
         source = source[source > 0]
-        n = int(counts.sum())
+        n = as_size(int(counts.sum()), "The number of individuals in counts", int(MAX_COUNT))
         if not is_counted:
             return cls(n, tuple(to_shares(source).tolist()), False)
         if source.sum() > MAX_POOLED:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pmastat.affinity.index import to_shares
+from pmastat.affinity.index import to_shares, totals
 from pmastat.arrays import BoolArray, FloatArray, IntArray
 from pmastat.errors import InputError
 
@@ -60,8 +60,10 @@ def as_shares(values: ArrayLike, name: str) -> FloatArray:
 
 def as_sizes(values: ArrayLike, name: str, largest: int = MAX_SIZE) -> IntArray:
     """Numbers of individuals, from 1 to `largest`."""
+    if type(values) is int and 1 <= values <= largest:
+        return np.array(values, dtype=np.int64)
     array = as_numbers(values, name)
-    rounded = array.round()
+    rounded = np.rint(array)
     wrong = ~((rounded >= 1) & (rounded <= largest))
     if not wrong.any():
         wrong = _is_fraction(array, rounded)
@@ -96,9 +98,9 @@ def check_abundances(values: Abundances, name: Name) -> None:
 
 def check_not_empty(values: Abundances, name: Name) -> None:
     """Refuse a sample in which every class is 0."""
-    totals = values @ np.ones(values.shape[-1])
-    if not totals.all():
-        position = tuple(map(int, np.argwhere(totals == 0)[0]))
+    sizes = totals(values) if isinstance(values, np.ndarray) else values.sum(axis=1)
+    if np.count_nonzero(sizes) < sizes.size:
+        position = tuple(map(int, np.argwhere(sizes == 0)[0]))
         raise InputError(
             f"{_locate(name, position)} is all zeros. An empty sample has no profile: leave it out."
         )
@@ -107,8 +109,8 @@ def check_not_empty(values: Abundances, name: Name) -> None:
 def round_counts(values: Abundances, name: Name) -> FloatArray:
     """The stored values as whole numbers. Only floating-point error is rounded away."""
     stored = _stored(values)
-    rounded = stored.round()
-    if (rounded != stored).any() and (wrong := _is_fraction(stored, rounded)).any():
+    rounded = np.rint(stored)
+    if np.count_nonzero(rounded != stored) and (wrong := _is_fraction(stored, rounded)).any():
         raise InputError(
             f"{_first(values, wrong, name)}, not a whole number. Counting error depends on the "
             "number of individuals counted, which percentages and densities do not tell: "

@@ -26,7 +26,7 @@ SPARSE_BLOCK_CELLS = 1 << 20  # how much of a sparse table is dense at a time
 class Naming(NamedTuple):
     """How taxon names are placed in a model's groups; see `assess`."""
 
-    taxonomy: Any = None
+    taxonomy: object = None
     unmatched: str = "error"
 
 
@@ -90,8 +90,6 @@ def against(
 
 def align(first: Profiles, second: Profiles, naming: Naming) -> Pair:
     """Match classes and samples by label, or by position where a side has no labels."""
-    if naming.unmatched not in ("error", "other", "drop"):
-        raise InputError(f"unmatched is {naming.unmatched!r}, but must be error, other or drop.")
     for side in first, second:
         check_not_empty(side.values, side.locate)
     if first.model is None and second.model is None:
@@ -222,19 +220,17 @@ def _in_groups(side: Profiles, target: Profiles, naming: Naming) -> Profiles:
             )
         return side
     from pmastat.assessment.placement import place
-    from pmastat.tables.taxonomy import load_taxonomy
 
-    _keys(side.classes, side.name)
-    rows = side.values.reshape(-1, len(side.classes))
+    _keys(side.classes, side.name)  # refuses a missing label
     placement = place(
         [str(label) for label in side.classes],
-        rows.sum(axis=0),
+        side.values if side.values.ndim == 1 else side.values.sum(axis=0),
         target.model.grouping,
         ranks=side.ranks,
-        taxonomy=load_taxonomy(naming.taxonomy),
+        taxonomy=naming.taxonomy,
         unmatched=naming.unmatched,
     )
-    values = placement.group_counts(rows).reshape(*side.values.shape[:-1], -1)
+    values = placement.group_counts(side.values)
     grouped = replace(side, values=values, classes=target.classes)
     check_not_empty(values, lambda at: f"In the model's groups, {grouped.locate(at)}")
     return grouped

@@ -54,7 +54,7 @@ def pma(
         >>> pma({"Baetis": 6, "Simulium": 2}, reference={"Simulium": 10, "Elmis": 10})
         0.25
         >>> round(pma([30, 20, 50], model=[50, 25, 25], depth=20), 4)
-        0.7279
+        0.7364
     """
     naming = Naming(taxonomy, unmatched)
     pair = against(counts, model, reference, naming, needs_counts=depth is not None)

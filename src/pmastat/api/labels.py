@@ -39,6 +39,7 @@ class Profiles:
         not_counts: Why the values are not numbers of individuals, whatever they look like.
         model: The model whose shares these are.
         is_scale: Whether the labels are values on a scale, so that two tables may share none.
+        is_whole: Whether the values came as integers, and so need no rounding.
     """
 
     name: str
@@ -49,6 +50,7 @@ class Profiles:
     not_counts: str = ""
     model: Model | None = None
     is_scale: bool = False
+    is_whole: bool = False
 
     def locate(self, position: tuple[int, ...]) -> str:
         """Name a sample or a cell by its labels: `counts['Site 2', 'Baetis']`."""
@@ -66,6 +68,8 @@ class Profiles:
                 f"{self.name} {self.not_counts}. Counting error depends on the number of "
                 "individuals counted: give the raw counts."
             )
+        if self.is_whole:
+            return self
         rounded = validation.round_counts(self.values, self.locate)
         if isinstance(self.values, np.ndarray):
             return replace(self, values=rounded)
@@ -85,7 +89,9 @@ def as_profiles(table: Table, name: str) -> Profiles:
 
 
 def _convert(table: Table, name: str) -> Profiles:
-    if isinstance(table, np.ndarray | list | tuple):
+    if isinstance(table, np.ndarray):
+        return Profiles(name, validation.as_numbers(table, name), is_whole=table.dtype.kind == "i")
+    if isinstance(table, list | tuple):
         return Profiles(name, validation.as_numbers(table, name))
     if isinstance(table, Mapping):
         return _from_mapping(table, name)
@@ -102,8 +108,10 @@ def _convert(table: Table, name: str) -> Profiles:
 
 def _from_mapping(table: Mapping[Hashable, object], name: str) -> Profiles:
     values = validation.as_numbers(list(table.values()), name)
+    if values.ndim > 2:
+        raise InputError(f"{name} must have one number, or one list of numbers, for each class.")
     # A dict of lists has a class in each entry, as the columns of a data frame do.
-    return Profiles(name, np.moveaxis(values, 0, -1), list(table))
+    return Profiles(name, values.T, list(table))
 
 
 def _from_series(series: pd.Series[Any], name: str) -> Profiles:
@@ -137,7 +145,7 @@ def _from_sparse(matrix: Table, name: str) -> Profiles:
 
     if matrix.ndim != 2:
         return Profiles(name, validation.as_numbers(matrix.toarray(), name))
-    values = csr_array(matrix, dtype=np.float64, copy=True)
+    values: csr_array = csr_array(matrix, dtype=np.float64, copy=True)
     values.sum_duplicates()
     values.eliminate_zeros()
     return Profiles(name, values)

@@ -97,7 +97,7 @@ def moments(
         >>> round(moments(riffle, riffle, 100).mean, 4)
         0.9119
         >>> moments(riffle, riffle, [100, 300], m=300).bias.round(3)
-        array([-0.103, -0.073])
+        array([-0.102, -0.072])
     """
     pair = align(as_profiles(p, "p"), as_profiles(q, "q"), Naming(taxonomy, unmatched))
     sizes = [_sizes(n, "n", pair)] if m is None else [_sizes(n, "n", pair), _sizes(m, "m", pair)]
@@ -137,7 +137,7 @@ def sample_size(
     Examples:
         >>> riffle = [40, 5, 10, 10, 20, 5, 10]
         >>> sample_size(riffle, riffle, bias=0.05)
-        315
+        316
     """
     given = {"bias": bias, "sd": sd, "rmse": rmse}
     targets = {name: value for name, value in given.items() if value is not None}

@@ -70,4 +70,4 @@ class PerSampleResult(Result):
 def _short(value: float) -> str:
     if isinstance(value, int):
         return str(value)
-    return f"{value:.2e}" if 0 < abs(value) < 1e-4 else f"{value:.4f}"
+    return f"{value:.3g}" if 0 < abs(value) < 0.01 else f"{value:.4f}"

@@ -20,7 +20,6 @@ from pmastat.affinity.batches import BLOCK_CELLS, alike, blocks
 from pmastat.affinity.moments.binomial import Binomial
 from pmastat.affinity.moments.counted import counted_mean, counted_moments
 from pmastat.affinity.moments.fixed import fixed_mean, fixed_moments
-from pmastat.affinity.validation import as_sizes
 from pmastat.arrays import FloatArray, IntArray
 from pmastat.errors import InputError
 
@@ -40,11 +39,11 @@ def exact_moments(
     Args:
         p: Shares that sum to 1 over the last axis. Leading axes broadcast with q, n and m.
         q: The shares of the model or, with m, those that the reference is drawn from.
-        n: The size of the sample.
+        n: The size of the sample: valid whole numbers from 1 to 1e9.
         m: The size of the reference sample; None for a fixed model.
     """
     batch = _flatten(p, q, n, m)
-    mean, variance = np.empty((2, len(batch.n)))
+    mean, variance = np.zeros((2, len(batch.n)))
     for rows, count, other in _compact_blocks(batch):
         if isinstance(other, Binomial):
             mean[rows], variance[rows] = counted_moments(count, other)
@@ -58,7 +57,7 @@ def exact_mean(
 ) -> FloatArray:
     """The mean that `exact_moments` gives, without the cost of the variance."""
     batch = _flatten(p, q, n, m)
-    mean = np.empty(len(batch.n))
+    mean = np.zeros(len(batch.n))
     for rows, count, other in _compact_blocks(batch):
         if isinstance(other, Binomial):
             mean[rows] = counted_mean(count, other)
@@ -78,11 +77,11 @@ class _Batch(NamedTuple):
 
 
 def _flatten(p: FloatArray, q: FloatArray, n: ArrayLike, m: ArrayLike | None) -> _Batch:
-    sizes = [as_sizes(n, "n")] if m is None else [as_sizes(n, "n"), as_sizes(m, "m")]
+    sizes = [n] if m is None else [n, m]
     shape = np.broadcast(p[..., 0], q[..., 0], *sizes).shape
-    if m is not None and (smaller := np.minimum(*sizes).max(initial=0)) > MAX_SMALLER_SIZE:
+    if m is not None and (smaller := np.minimum(n, m).max(initial=0)) > MAX_SMALLER_SIZE:
         raise InputError(
-            f"The smaller of n and m is {smaller:,}, but may be at most {MAX_SMALLER_SIZE:,}. "
+            f"The smaller of n and m is {smaller:,.0f}, but may be at most {MAX_SMALLER_SIZE:,}. "
             "Treat so large a reference as a fixed model by leaving out m."
         )
     n_rows, *m_rows = (np.full(shape, size, dtype=np.float64).ravel() for size in sizes)
@@ -99,13 +98,15 @@ def _compact_blocks(batch: _Batch) -> Iterator[tuple[IntArray, Binomial, Binomia
     """Blocks of rows, each with its sample and its reference or model, classes first."""
     for block in blocks(len(batch.n), batch.p.shape[1], DENSE_CELLS):
         p, q, n = batch.p[block], batch.q[block], batch.n[block]
+        if not np.count_nonzero(np.vecdot(p, q)):
+            continue  # with no class in common the PMA is always 0
         if batch.m is None:
             for rows, p_kept, q_kept in _present_classes(p, q):
                 yield block.start + rows, Binomial.margins(n[rows], p_kept), q_kept
             continue
         # The estimator is symmetric, and the work grows with the reference: make it the smaller.
         m = batch.m[block]
-        if (is_swapped := (m > n)[:, None]).any():
+        if np.count_nonzero(is_swapped := (m > n)[:, None]):
             p, q = np.where(is_swapped, q, p), np.where(is_swapped, p, q)
             n, m = np.maximum(n, m), np.minimum(n, m)
         for rows, q_kept, p_kept in _present_classes(q, p):

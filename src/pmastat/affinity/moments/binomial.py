@@ -28,7 +28,7 @@ class Binomial(NamedTuple):
     def margins(cls, n: FloatArray, p: FloatArray) -> Self:
         """The classes of multinomial samples."""
         is_large = p > 0.75
-        others = np.where(is_large, 0, p).sum(axis=0)
+        others = (p * ~is_large).sum(axis=0)
         return cls(n, p, np.where(is_large, others, 1 - p))
 
     def samples(self, index: IntArray | slice) -> "Binomial":
@@ -116,22 +116,27 @@ def log_poisson(x: FloatArray, mean: FloatArray) -> FloatArray:
 
 def _log_factorial_excess(x: FloatArray) -> FloatArray:
     """ln x! - (x ln x - x) for whole x. It is infinite for negative x, which has probability 0."""
-    tabulated = _EXCESS_TABLE.take((x + 1).astype(np.intp), mode="clip")
-    if x.max() < _TABLE_SIZE:
-        return tabulated
-    return np.where(x < _TABLE_SIZE, tabulated, _stirling_series(np.maximum(x, 1)))
+    is_large = x >= _TABLE_SIZE
+    n_large = np.count_nonzero(is_large)
+    if n_large == x.size:
+        return _stirling(x)
+    excess = _EXCESS_TABLE.take((x + 1).astype(np.intp), mode="clip")
+    if n_large:
+        excess[is_large] = _stirling(x[is_large])
+    return excess
 
 
-def _stirling_series(x: FloatArray) -> FloatArray:
-    inverse_square = 1 / (x * x)
-    terms = 1 / 12 - (1 / 360 - inverse_square / 1260) * inverse_square
-    return 0.5 * np.log(2 * np.pi * x) + terms / x
+def _stirling(x: FloatArray) -> FloatArray:
+    """The first terms of Stirling's series, which are enough past the end of the table."""
+    return 0.5 * np.log(2 * np.pi * x) + 1 / (12 * x)
 
 
 def _tabulate_excess() -> FloatArray:
     small = np.arange(40.0)  # from here on, the series is the more accurate
     direct = gammaln(small + 1) - xlogy(small, small) + small
-    return np.concatenate([[np.inf], direct, _stirling_series(np.arange(40.0, _TABLE_SIZE))])
+    x = np.arange(40.0, _TABLE_SIZE)
+    series = _stirling(x) - 1 / (360 * x**3) + 1 / (1260 * x**5)
+    return np.concatenate([[np.inf], direct, series])
 
 
 _TABLE_SIZE = 1 << 14

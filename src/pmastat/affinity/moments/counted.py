@@ -37,7 +37,7 @@ SERIES_CELLS = 1 << 17  # the same, times the orders
 class Grid(NamedTuple):
     """Some classes, at every value y of the reference count that has any weight."""
 
-    count: Binomial
+    sample: Binomial
     reference: Binomial
     y: FloatArray
     probability: FloatArray
@@ -46,7 +46,8 @@ class Grid(NamedTuple):
 
     def average(self, values: FloatArray) -> FloatArray:
         """The expectation over y."""
-        return np.vecdot(self.probability, values)[..., None]
+        expected: FloatArray = np.vecdot(self.probability, values)
+        return expected[..., None]
 
 
 def counted_mean(count: Binomial, reference: Binomial) -> FloatArray:
@@ -55,7 +56,7 @@ def counted_mean(count: Binomial, reference: Binomial) -> FloatArray:
     widths = reference.window()[1].max(axis=0)
     for samples in alike(widths, widths, MEAN_CELLS):
         for _, grid in _grids(count.samples(samples), reference.samples(samples), MEAN_CELLS):
-            given_y = capped_mean(grid.count, grid.cap, grid.tails)
+            given_y = capped_mean(grid.sample, grid.cap, grid.tails)
             total[samples] += grid.average(given_y).sum(axis=(0, 2))
     return total / count.n
 
@@ -120,9 +121,7 @@ def _grids(count: Binomial, reference: Binomial, budget: int) -> Iterator[tuple[
 
 def _expand(grid: Grid, x_series: Series, y_series: Series) -> tuple[FloatArray, FloatArray]:
     """Each term's `Plane`, stacked, and its residual's coefficients by order in X and in Y."""
-    count, reference = grid.count, grid.reference
-    x_series = x_series._replace(weight=x_series.weight[..., None])
-    y_series = y_series._replace(weight=y_series.weight[..., None])
+    count, reference = grid.sample, grid.reference
     given_y = regress(count, grid.cap, grid.tails)
 
     mean = grid.average(given_y.mean) / count.n

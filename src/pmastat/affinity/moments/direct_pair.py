@@ -33,7 +33,7 @@ def fixed_pair_covariance(
     count: Binomial, q: FloatArray, terms: Regression, samples: IntArray
 ) -> FloatArray:
     """The covariance of the first two classes' residuals in these samples, against a model."""
-    covariance = terms.residual_variance[0].copy()
+    covariance: FloatArray = terms.residual_variance[0].copy()
     # With no third class the two terms differ by a linear function, so their residuals are equal.
     with_third = samples[(count.p[2:, samples] + q[2:, samples]).any(axis=0)]
     widths = count.classes(0).window()[1][with_third]
@@ -59,7 +59,8 @@ def _fixed_sum(count: Binomial, q: FloatArray, mean: FloatArray, slope: FloatArr
     step = slope[1] * second.p
     line = Line(mean[1] + step * deviation[:, :1], step)
     second_residual = _mean_residuals(second, Cap.from_share(q[1], count.n), line, sizes.shape[1])
-    return np.vecdot(outside.pmf(sizes) * first_residual, second_residual)
+    covariance: FloatArray = np.vecdot(outside.pmf(sizes) * first_residual, second_residual)
+    return covariance
 
 
 class Side(NamedTuple):
@@ -110,7 +111,7 @@ def counted_pair_covariance(
         for y_tile in blocks(len(y_sizes), 1, TILE):
             products = _free_residuals(x_side, x_sizes[x_tile], y_side, y_sizes[y_tile])
             products *= _free_residuals(y_side, y_sizes[y_tile], x_side, x_sizes[x_tile]).T
-            covariance += y_weights[y_tile] @ products @ x_weights[x_tile]
+            covariance += float(y_weights[y_tile] @ products @ x_weights[x_tile])
     return covariance / float(count.n[sample] * reference.n[sample])
 
 

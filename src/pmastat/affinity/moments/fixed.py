@@ -39,7 +39,10 @@ def fixed_moments(count: Binomial, q: FloatArray) -> tuple[FloatArray, FloatArra
     cut = tails(count, cap.whole)
     terms = regress(count, cap, cut)
     residual = terms.residual_variance / n**2
+    mean = terms.mean.sum(axis=0) / n
     variance = linear_variance(count, terms.slope) + residual.sum(axis=0)
+    if np.count_nonzero(residual) < 2:
+        return mean, variance
 
     odds = root_odds(count)
     plan = plan_series(odds, odds[:3], n)
@@ -50,7 +53,7 @@ def fixed_moments(count: Binomial, q: FloatArray) -> tuple[FloatArray, FloatArra
         matters = np.sqrt(residual[0] * residual[1]) > NEGLIGIBLE * variance
         samples = np.flatnonzero(plan.is_direct & matters)
         variance[samples] += 2 * fixed_pair_covariance(count, q, terms, samples)
-    return terms.mean.sum(axis=0) / n, variance
+    return mean, variance
 
 
 def _series_covariance(

@@ -33,7 +33,8 @@ class Series(NamedTuple):
     is_unstable: bool
 
     def classes(self, index: slice) -> "Series":
-        return self._replace(weight=self.weight[index])
+        """Some classes, ready to broadcast against a run of values each."""
+        return Series(self.weight[index, :, None], self.n_orders, self.is_unstable)
 
 
 class Plan(NamedTuple):

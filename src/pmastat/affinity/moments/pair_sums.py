@@ -47,7 +47,8 @@ class PairSums:
             """Sum over the orders, discounting each side whose largest class is not in the pair."""
             in_x = np.where((pair == x_top).any(axis=0)[:, None], x_sign, x_discounted)
             in_y = np.where((pair == y_top).any(axis=0)[:, None], y_sign, y_discounted)
-            return np.vecdot(in_x, (products @ in_y[..., None])[..., 0])
+            total: FloatArray = np.vecdot(in_x, (products @ in_y[..., None])[..., 0])
+            return total
 
         x_top = self._x_leaders[:1]
         y_top = self._y_leaders[:1]

@@ -1,0 +1,91 @@
+import json
+
+import numpy as np
+import pytest
+
+from pmastat.affinity.index import overlap, to_shares
+from pmastat.affinity.interval import bracket, difference_interval
+
+REPLICATIONS = 2000
+
+
+def draw(rng, p, n):
+    return rng.multinomial(n, p, REPLICATIONS).astype(float)
+
+
+def coverage(low, high, truth):
+    return np.mean((low <= truth + 1e-12) & (truth - 1e-12 <= high))
+
+
+def coverage_and_width(cells, is_counted, level=0.95):
+    rng = np.random.default_rng(0)
+    results = []
+    for p, q, n, m in cells:
+        other = {"reference": draw(rng, q, m)} if is_counted else {"model": q}
+        interval = bracket(draw(rng, p, n), confidence_level=level, **other)
+        low, high = interval.low, interval.high
+        assert np.all((low >= 0) & (low <= interval.pma) & (interval.pma <= interval.corrected))
+        assert np.all((interval.corrected <= high) & (high <= 1))
+        results.append((coverage(low, high, overlap(p, q)), np.mean(high - low)))
+    return np.array(results).T
+
+
+def random_cells(count):
+    """Equal to distant profiles, even to lopsided, then sparse and nearly disjoint ones."""
+    rng = np.random.default_rng(1)
+    for _ in range(count):
+        classes = int(np.exp(rng.uniform(np.log(2), np.log(60))))
+        q, far = rng.dirichlet(np.full(classes, rng.choice([0.2, 1, 5])), 2)
+        weight = rng.choice([0, 0.05, 0.15, 0.4, 1])
+        n, m = np.exp(rng.uniform(np.log(20), np.log(2000), 2)).astype(int)
+        yield (1 - weight) * q + weight * far, q, n, m
+    for leak in 0.01, 0.2:
+        p = to_shares(np.repeat([1, leak], 30))
+        yield p, p[::-1], 100, 100
+
+
+@pytest.mark.parametrize(("is_counted", "widest"), [(False, 0.26), (True, 0.36)])
+def test_coverage_and_width_on_the_grid(data, is_counted, widest):
+    grid = json.loads((data / "golden" / "grids.json").read_text())["interval"]
+    cells = [
+        (to_shares(np.array(cell["p"])), to_shares(np.array(cell["q"])), n, n)
+        for cell in grid["profiles"]
+        for n in grid["sizes"]
+    ]
+    covered, width = coverage_and_width(cells, is_counted)
+    assert len(covered) == 140
+    assert covered.min() >= 0.93
+    assert width.mean() <= widest
+
+
+@pytest.mark.parametrize("is_counted", [False, True])
+@pytest.mark.parametrize(("level", "least"), [(0.8, 0.77), (0.95, 0.93), (0.99, 0.98)])
+def test_coverage_off_the_grid(is_counted, level, least):
+    covered, _ = coverage_and_width(random_cells(25), is_counted, level)
+    assert covered.min() >= least
+
+
+def test_coverage_of_a_difference():
+    rng = np.random.default_rng(2)
+    for p, q, n, m in random_cells(25):
+        other = (p + 3 * q) / 4
+        first = bracket(draw(rng, p, n), model=q, confidence_level=0.95)
+        second = bracket(draw(rng, other, m), model=q, confidence_level=0.95)
+        truth = overlap(p, q) - overlap(other, q)
+        assert coverage(*difference_interval(first, second), truth) >= 0.93
+
+
+def test_a_large_sample_far_from_the_model_gets_the_wald_interval():
+    interval = bracket(np.array([2e5, 8e5]), model=np.array([0.5, 0.5]), confidence_level=0.95)
+    margin = 1.959964 * np.sqrt(0.2 * 0.8 / 1e6)
+    assert (interval.low, interval.high) == pytest.approx((0.7 - margin, 0.7 + margin), abs=1e-7)
+
+
+def test_blocks_do_not_change_the_result():
+    rng = np.random.default_rng(3)
+    counts = rng.integers(1, 9, (1, 3, 5000, 8)).astype(float)
+    reference = rng.integers(1, 9, (5000, 8)).astype(float)
+    batch = bracket(counts, reference=reference, confidence_level=0.9)
+    alone = bracket(counts[0, 2, -1], reference=reference[-1], confidence_level=0.9)
+    assert batch.high.shape == (1, 3, 5000)
+    assert [part[0, 2, -1] for part in batch] == pytest.approx(list(alone))
