@@ -90,6 +90,15 @@ def test_sparse_blocks_equal_the_dense_result(monkeypatch):
         assert call(sparse.csr_array(ROWS)) == pytest.approx(call(ROWS))
 
 
+def test_a_large_array_is_scored_and_checked_in_blocks():
+    counts = np.tile(ROWS, (9000, 1))
+    assert pma(counts, model=[5, 3, 2])[-3:] == pytest.approx(EXPECTED)
+    assert pma(counts, reference=counts).min() == pytest.approx(1)
+    counts[26_000, 1] = -1
+    with pytest.raises(InputError, match=r"counts\[26000, 1\] is -1"):
+        pma(counts, model=[5, 3, 2])
+
+
 def test_input_is_left_unchanged():
     matrix = sparse.csr_array([[2.9999999999999996, 1.0]])
     assert estimate(matrix, model=[3, 1]).pma == [1]

@@ -224,7 +224,7 @@ def _in_groups(side: Profiles, target: Profiles, naming: Naming) -> Profiles:
     _keys(side.classes, side.name)  # refuses a missing label
     placement = place(
         [str(label) for label in side.classes],
-        side.values if side.values.ndim == 1 else side.values.sum(axis=0),
+        np.asarray(side.values if side.values.ndim == 1 else side.values.sum(axis=0)),
         target.model.grouping,
         ranks=side.ranks,
         taxonomy=naming.taxonomy,

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pmastat.affinity.batches import in_blocks
+from pmastat.affinity.batches import BLOCK_CELLS, in_blocks
 from pmastat.affinity.index import overlap, to_shares
 from pmastat.affinity.rarefaction import rarefied_between, rarefied_to_model
-from pmastat.affinity.validation import as_size
+from pmastat.affinity.validation import as_shares, as_size
 from pmastat.api.alignment import Naming, Pair, against
 from pmastat.api.labels import Profiles, Table
 from pmastat.api.per_sample import labelled
@@ -57,12 +58,27 @@ def pma(
         0.7364
     """
     naming = Naming(taxonomy, unmatched)
+    if depth is None and _is_large_array(counts):
+        # A fault in a block falls through, so that its message gives the position in the whole.
+        with suppress(InputError):
+            profile = against(counts[0], model, reference, naming, needs_counts=False).second.values
+            if isinstance(profile, np.ndarray) and profile.ndim == 1:
+                return _streamed(counts, to_shares(profile))
     pair = against(counts, model, reference, naming, needs_counts=depth is not None)
     if depth is None:
         values = _as_counted(pair)
     else:
         values = _at_depth(pair, as_size(depth, "depth"), is_counted=reference is not None)
     return labelled(values, pair.samples, "pma")
+
+
+def _is_large_array(counts: Table) -> bool:
+    return isinstance(counts, np.ndarray) and counts.ndim > 1 and counts.size > BLOCK_CELLS
+
+
+def _streamed(counts: FloatArray, q: FloatArray) -> FloatArray:
+    """Convert, check and score each block while it is in the cache, and copy nothing whole."""
+    return in_blocks(lambda block: [overlap(as_shares(block, "counts"), q)], counts)[0]
 
 
 def _as_counted(pair: Pair) -> FloatArray:

@@ -145,7 +145,7 @@ def _from_sparse(matrix: Table, name: str) -> Profiles:
 
     if matrix.ndim != 2:
         return Profiles(name, validation.as_numbers(matrix.toarray(), name))
-    values: csr_array = csr_array(matrix, dtype=np.float64, copy=True)
+    values: csr_array = csr_array(matrix).astype(np.float64)  # a copy, to be tidied in place
     values.sum_duplicates()
     values.eliminate_zeros()
     return Profiles(name, values)

@@ -27,7 +27,7 @@ from pmastat.affinity.moments.one_class import (
     regress,
     residual_coefficients,
 )
-from pmastat.affinity.moments.pair_sums import PairSums
+from pmastat.affinity.moments.pair_sums import Dimension, PairSums
 from pmastat.arrays import FloatArray, IntArray
 
 MEAN_CELLS = 1 << 14  # classes × samples × values of y at a time
@@ -76,17 +76,15 @@ def counted_moments(count: Binomial, reference: Binomial) -> tuple[FloatArray, F
     n_orders = np.maximum(x_plan.n_orders, y_plan.n_orders) + 1
     cells = n_orders * np.maximum(reference.window()[1].max(axis=0), n_orders)
     for samples in alike(cells, cells, SERIES_CELLS):
-        x_series = x_plan.series(samples)
-        y_series = y_plan.series(samples)
-        sums = PairSums(x_leaders[:, samples], y_leaders[:, samples], len(count.p))
+        x = Dimension.of(x_plan, x_leaders, samples)
+        y = Dimension.of(y_plan, y_leaders, samples)
+        sums = PairSums(x, y)
         budget = SERIES_CELLS // int(n_orders[samples].max())
         for classes, grid in _grids(count.samples(samples), reference.samples(samples), budget):
-            plane, coefficients = _expand(
-                grid, x_series.classes(classes), y_series.classes(classes)
-            )
+            plane, weighted = _expand(grid, x.series.classes(classes), y.series.classes(classes))
             planes[:, classes, samples] = plane
-            sums.add(classes, coefficients)
-        covariance[samples] = sums.covariance(x_plan, y_plan, samples)
+            sums.add(classes, weighted)
+        covariance[samples] = sums.covariance()
 
     terms = Plane(*planes)
     variance = linear_variance(count, terms.x_slope) + linear_variance(reference, terms.y_slope)

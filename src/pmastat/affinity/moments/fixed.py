@@ -18,7 +18,7 @@ from pmastat.affinity.moments.one_class import (
 )
 from pmastat.arrays import FloatArray, IntArray
 
-SERIES_CELLS = 1 << 16  # classes × samples × orders at a time
+SERIES_CELLS = 1 << 17  # classes × samples × orders at a time
 
 
 def fixed_mean(count: Binomial, q: FloatArray) -> FloatArray:

@@ -1,71 +1,94 @@
 """The double Krawtchouk series of two samples, summed over all pairs of classes in one pass."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from pmastat.affinity.moments.krawtchouk import Plan
-from pmastat.arrays import FloatArray, IntArray
+from pmastat.affinity.moments.krawtchouk import Plan, Series
+from pmastat.arrays import BoolArray, FloatArray, IntArray
+
+
+class Dimension(NamedTuple):
+    """One sample's dimension of the double series, for a block of samples.
+
+    Attributes:
+        series: How the classes are expanded.
+        leaders: The positions of the two classes with the largest odds, by sample.
+        is_direct: Whether that pair is summed directly.
+        signs: (-1)^k, by order.
+        discounted: The signs times the discount of a pair without the largest class.
+    """
+
+    series: Series
+    leaders: IntArray
+    is_direct: BoolArray
+    signs: FloatArray
+    discounted: FloatArray
+
+    @classmethod
+    def of(cls, plan: Plan, leaders: IntArray, samples: IntArray) -> "Dimension":
+        series = plan.series(samples)
+        orders = np.arange(series.n_orders + 1)
+        signs = np.where(orders % 2, -1.0, 1.0)
+        discounted = signs * plan.discount(samples, orders).T
+        return cls(series, leaders[:, samples], plan.is_direct[samples], signs, discounted)
+
+    def factors(self, pair: IntArray) -> FloatArray:
+        """The factor of each order, by sample, for pairs that include these classes."""
+        has_largest = (pair == self.leaders[0]).any(axis=0)
+        return np.where(has_largest[:, None], self.signs, self.discounted)
 
 
 class PairSums:
     """Running sums of the classes' weighted coefficients, from which every pair's product follows.
 
-    The *leaders* of a side are its two largest classes. They are kept apart from the sums: a pair
-    with the largest takes no discount on that side, and the pair of both may be summed directly.
+    The leaders are kept apart: pairs with a largest class have their own factors, and the pair of
+    two leaders may have to be left out. The pairs among the others are ((Σa)² - Σa²) / 2.
     """
 
-    def __init__(self, x_leaders: IntArray, y_leaders: IntArray, n_classes: int) -> None:
-        self._x_leaders = x_leaders
-        self._y_leaders = y_leaders
-        leaders = np.concatenate([x_leaders, y_leaders]).T
-        is_leader = leaders[..., None] == np.arange(n_classes)
+    def __init__(self, x: Dimension, y: Dimension) -> None:
+        self._x = x
+        self._y = y
+        n_classes, n_samples = x.series.weight.shape
+        is_leader = np.concatenate([x.leaders, y.leaders]).T[..., None] == np.arange(n_classes)
         is_other = ~(is_leader[:, :1] | is_leader[:, 2:3])
         # By sample: a row that picks each of the four leaders, and one that adds up the others.
         self._selection = np.concatenate([is_leader, is_other], axis=1).astype(np.float64)
-        self._sums: FloatArray | float = 0.0
-        self._squares: FloatArray | float = 0.0
+        self._sums = np.zeros((n_samples, 5, len(x.signs) * len(y.signs)))
+        self._squares = np.zeros_like(self._sums[:, 0])
 
     def add(self, classes: slice, coefficients: FloatArray) -> None:
         """Take in coefficients by class, sample, order in X and order in Y."""
         selection = self._selection[..., classes]
-        self._orders = coefficients.shape[2:]
         flat = coefficients.reshape(*coefficients.shape[:2], -1).swapaxes(0, 1)
         self._sums += _combine(selection, flat)
-        self._squares += _combine(selection[:, 4:], flat**2)
+        self._squares += _combine(selection[:, 4:], flat**2)[:, 0]
 
-    def covariance(self, x_plan: Plan, y_plan: Plan, samples: IntArray) -> FloatArray:
+    def covariance(self) -> FloatArray:
         """The sum of the residuals' covariances over all pairs of classes but the direct ones."""
-        shape = (len(samples), -1, *self._orders)
-        x_first, x_second, y_first, y_second, others = np.reshape(self._sums, shape).swapaxes(0, 1)
-        squares = np.reshape(self._squares, shape)[:, 0]
-        x_orders, y_orders = map(np.arange, self._orders)
-        x_sign = (-1.0) ** x_orders
-        y_sign = (-1.0) ** y_orders
-        x_discounted = x_sign * x_plan.discount(samples, x_orders).T
-        y_discounted = y_sign * y_plan.discount(samples, y_orders).T
-
-        def series(products: FloatArray, pair: IntArray) -> FloatArray:
-            """Sum over the orders, discounting each side whose largest class is not in the pair."""
-            in_x = np.where((pair == x_top).any(axis=0)[:, None], x_sign, x_discounted)
-            in_y = np.where((pair == y_top).any(axis=0)[:, None], y_sign, y_discounted)
-            total: FloatArray = np.vecdot(in_x, (products @ in_y[..., None])[..., 0])
-            return total
-
-        x_top = self._x_leaders[:1]
-        y_top = self._y_leaders[:1]
-        total = series((others**2 - squares) / 2, np.full_like(x_top, -1))
-        total += series(x_first * others, x_top)
+        x, y = self._x, self._y
+        x_first, x_second, y_first, y_second, others = self._sums.swapaxes(0, 1)
+        x_top, y_top = x.leaders[:1], y.leaders[:1]
+        total = _sum_orders(x.discounted, others**2 - self._squares, y.discounted) / 2
+        total += self._series(x_first * others, x_top)
         if (tops_differ := (x_top != y_top)[0]).any():
-            total += series(y_first * others, y_top) * tops_differ
-            total += series(x_first * y_first, np.concatenate([x_top, y_top])) * tops_differ
-
-        x_direct = x_plan.is_direct[samples]
-        y_direct = y_plan.is_direct[samples]
-        if x_direct.any() or y_direct.any():
-            is_same_pair = (np.sort(self._x_leaders, 0) == np.sort(self._y_leaders, 0)).all(axis=0)
-            y_direct &= ~(x_direct & is_same_pair)
-            total -= series(x_first * x_second, self._x_leaders) * x_direct
-            total -= series(y_first * y_second, self._y_leaders) * y_direct
+            total += self._series(y_first * others, y_top) * tops_differ
+            total += self._series(x_first * y_first, np.concatenate([x_top, y_top])) * tops_differ
+        if (x.is_direct | y.is_direct).any():
+            is_same_pair = (np.sort(x.leaders, axis=0) == np.sort(y.leaders, axis=0)).all(axis=0)
+            only_in_y = y.is_direct & ~(x.is_direct & is_same_pair)
+            total -= self._series(x_first * x_second, x.leaders) * x.is_direct
+            total -= self._series(y_first * y_second, y.leaders) * only_in_y
         return total
+
+    def _series(self, products: FloatArray, pair: IntArray) -> FloatArray:
+        return _sum_orders(self._x.factors(pair), products, self._y.factors(pair))
+
+
+def _sum_orders(in_x: FloatArray, products: FloatArray, in_y: FloatArray) -> FloatArray:
+    by_x_order = products.reshape(*in_x.shape, -1) @ in_y[..., None]
+    total: FloatArray = np.vecdot(in_x, by_x_order[..., 0])
+    return total
 
 
 def _combine(selection: FloatArray, values: FloatArray) -> FloatArray:

@@ -88,6 +88,6 @@ def _draw_curves(ax: Axes, sizes: IntArray, curves: Moments, names: list[str]) -
         for line, dash in zip(lines[: len(names)], DASHES, strict=False):
             line.set(linestyle=dash)
     return [
-        Line2D([], [], color=style.INK, linestyle=dash, label=name)
-        for name, dash in zip(names, DASHES, strict=False)
+        Line2D([], [], color=style.INK, linestyle=DASHES[position], label=name)
+        for position, name in enumerate(names)
     ]
