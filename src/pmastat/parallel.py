@@ -63,7 +63,7 @@ def _pooled(
 @contextmanager
 def cluster(address: str | None) -> Iterator[None]:
     """Send the tasks of this block to the Dask scheduler at `address`; None keeps them here."""
-    if address is None:
+    if not address:
         yield
         return
     try:

@@ -48,7 +48,7 @@ class _Tile:
 
 def defined_samples(values: Abundances, depth: int | None) -> BoolArray:
     """Which samples have a profile: those that reach the depth, or else are not empty."""
-    totals: FloatArray = values.sum(axis=1)
+    totals = np.asarray(values.sum(axis=1))
     return totals > 0 if depth is None else totals >= depth
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pmastat.affinity.pairwise import defined_samples, fill_matrix
-from pmastat.affinity.validation import as_sizes
+from pmastat.affinity.validation import as_size
 from pmastat.api.labels import Profiles, Table, as_profiles
 from pmastat.arrays import BoolArray, FloatArray
 from pmastat.errors import InputError
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_IN_MEMORY = 20_000  # samples: 3.2 GB
 MAX_ON_DISK = 100_000  # samples: 80 GB
+MAX_PLOTTED = 5_000
 MAX_DEPTH = 10**7
 
 
@@ -86,6 +88,12 @@ def pairwise(
     return pd.DataFrame(matrix, index=labels, columns=labels, copy=False)
 
 
+def sample_names(labels: Iterable[object]) -> list[str]:
+    """Each sample's label, or its several keys, as one line of text."""
+    keys = (label if isinstance(label, tuple) else (label,) for label in labels)
+    return [" ".join(" ".join(map(str, key)).split()) for key in keys]
+
+
 @dataclass(frozen=True)
 class AllPairs:
     """A matrix that is checked and ready to compute. The fields are `pairwise`'s arguments."""
@@ -107,9 +115,7 @@ class AllPairs:
                 f"is {profiles.values.shape}."
             )
         if depth is not None:
-            if np.ndim(depth):
-                raise InputError(f"depth is {depth}, but must be one number for all samples.")
-            depth = int(as_sizes(depth, "depth", MAX_DEPTH))
+            depth = as_size(depth, "depth", MAX_DEPTH)
             profiles = profiles.as_counts()
         pairs = cls(profiles, depth, distance, n_jobs, progress)
         if not pairs.defined.any():
@@ -130,17 +136,19 @@ class AllPairs:
         """Which samples can be compared."""
         return defined_samples(self.profiles.values, self.depth)
 
-    def undefined_message(self) -> str:
+    def undefined_message(self, limit: int = 20) -> str:
         """A sentence that names the samples that cannot be compared; empty if there are none."""
         rows = np.flatnonzero(~self.defined)
         if not len(rows):
             return ""
         labels = self.profiles.samples
-        names = [f"row {row}" for row in rows] if labels is None else labels[rows].tolist()
+        names = [f"row {row}" for row in rows] if labels is None else sample_names(labels[rows])
         cause = (
             "with no individuals" if self.depth is None else f"below the depth of {self.depth:,}"
         )
-        return f"{counted(len(rows), 'sample')} {cause} cannot be compared: {listing(names, 20)}."
+        return (
+            f"{counted(len(rows), 'sample')} {cause} cannot be compared: {listing(names, limit)}."
+        )
 
     def without_undefined(self) -> AllPairs:
         """The matrix of the samples that can be compared."""

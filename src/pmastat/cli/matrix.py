@@ -1,6 +1,7 @@
 """`pmastat matrix`."""
 
 import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,6 +19,8 @@ from pmastat.parallel import cluster
 if TYPE_CHECKING:
     from pmastat.api.pairwise import AllPairs
     from pmastat.output.matrix import MatrixOutput
+
+_UNEQUAL_RATIO = 2
 
 
 @command
@@ -52,7 +55,7 @@ def matrix(
     table, _ = read.read(file)
     pairs = AllPairs.of(table, depth=depth, distance=distance, n_jobs=jobs, progress=True)
     notes = [table.summary, *table.notes]
-    if message := pairs.undefined_message():
+    if message := pairs.undefined_message(limit=len(pairs) if omit_undefined else 20):
         fate = "Left out." if omit_undefined else "Kept as NaN; --omit-undefined leaves them out."
         notes.append(f"{message} {fate}")
     if omit_undefined:
@@ -61,7 +64,7 @@ def matrix(
     for suffix in [*map(_suffix, paths), f".{write.format}"]:
         output.check_size(suffix)
     with cluster(scheduler):
-        _deliver(output, [*notes, _description(pairs)], write.format, paths)
+        _deliver(output, [*notes, *_description(pairs)], write.format, paths)
     for name_list in name_lists:
         text = "".join(f"{name}\n" for name in output.names)
         write_atomically(name_list, partial(Path.write_text, data=text, encoding="utf-8"))
@@ -72,11 +75,18 @@ def _suffix(path: Path) -> str:
     return path.suffix.lower()
 
 
-def _description(pairs: "AllPairs") -> str:
+def _description(pairs: "AllPairs") -> Iterator[str]:
     measure = "1 - PMA" if pairs.distance else "PMA"
-    if pairs.depth is None:
-        return f"{measure} of each pair of samples, as counted."
-    return f"{measure} of each pair of samples: the exact mean over subsamples of {pairs.depth:,}."
+    if pairs.depth is not None:
+        yield f"{measure} of each pair: the exact mean over subsamples of {pairs.depth:,}."
+        return
+    yield f"{measure} of each pair of samples, as counted."
+    sizes = pairs.profiles.values.sum(axis=1)[pairs.defined]
+    if not pairs.profiles.not_counts and sizes.max() > _UNEQUAL_RATIO * sizes.min():
+        yield (
+            f"The samples have from {sizes.min():,.0f} to {sizes.max():,.0f} individuals, and "
+            "small ones look less like the others. --depth N compares all at one size."
+        )
 
 
 def _deliver(

@@ -16,19 +16,20 @@ from rich.console import Group, RenderableType
 
 from pmastat.affinity.batches import blocks
 from pmastat.affinity.pairwise import DECIMALS
-from pmastat.api.pairwise import MAX_IN_MEMORY, AllPairs
+from pmastat.api.pairwise import MAX_IN_MEMORY, MAX_PLOTTED, AllPairs, sample_names
 from pmastat.arrays import FloatArray
 from pmastat.errors import InputError
 from pmastat.output.delimited import defuse
+from pmastat.output.deliver import FIGURE_SUFFIXES
 from pmastat.output.terminal import literal, percent, table
-from pmastat.output.view import View
+from pmastat.output.view import View, Writer
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_SAMPLES = {
     **dict.fromkeys((".xlsx", ".json"), 2_000),
-    **dict.fromkeys((".png", ".svg", ".pdf"), 5_000),
+    **dict.fromkeys(FIGURE_SUFFIXES, MAX_PLOTTED),
     **dict.fromkeys((".csv", ".tsv"), MAX_IN_MEMORY),
     ".html": 200,
 }
@@ -47,8 +48,7 @@ class MatrixOutput:
         """One distinct line of text for each sample."""
         samples = self.pairs.profiles.samples
         assert samples is not None
-        keys = (key if isinstance(key, tuple) else (key,) for key in samples)
-        names = [" ".join(" / ".join(map(str, key)).split()) for key in keys]
+        names = sample_names(samples)
         repeats = Counter(names)
         return [
             name if name and repeats[name] == 1 else f"{name} (sample {position})".strip()
@@ -69,10 +69,10 @@ class MatrixOutput:
             )
 
     def view(self, notes: Sequence[str]) -> View:
-        writers = {
+        writers: dict[str, Writer] = {
             ".csv": partial(self._save_text, ","),
             ".tsv": partial(self._save_text, "\t"),
-            ".npy": self.pairs.save,
+            ".npy": self._save_array,
         }
         return View(self._frame, self._terminal, notes, set(self.names), self._figure, writers)
 
@@ -88,6 +88,13 @@ class MatrixOutput:
     def _save_text(self, separator: str, path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as stream:
             self.write_text(stream, separator)
+
+    def _save_array(self, path: Path) -> None:
+        if len(self.pairs) > MAX_PLOTTED:
+            self.pairs.save(path)
+            return
+        with path.open("wb") as stream:
+            np.save(stream, self.values)
 
     def _frame(self) -> pd.DataFrame:
         frame = pd.DataFrame(self.values, columns=self.names)

@@ -8,6 +8,7 @@ from rich.console import Group, RenderableType
 
 from pmastat.output.terminal import literal, number, percent, table
 from pmastat.studies.pma import USUAL_SIZE
+from pmastat.studies.pma_coverage import LEVEL
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +27,7 @@ def pma_summary(study: Study) -> RenderableType:
         "\nSD against a fixed model, as a share of the true SD against a counted reference": (
             _variance(study.tables["variance"])
         ),
-        "\nCoverage of 95% intervals": _coverage(study.tables["coverage"]),
+        f"\nCoverage of {LEVEL:.0%} intervals": _coverage(study.tables["coverage"]),
     }
     parts = ((literal(title, "bold"), body) for title, body in sections.items())
     return Group(*(part for section in parts for part in section))

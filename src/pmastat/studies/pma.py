@@ -20,7 +20,7 @@ from pmastat.api.labels import Table, as_profiles
 from pmastat.errors import InputError
 from pmastat.parallel import run_tasks
 from pmastat.studies.pma_cases import Case, departures, geometric_profile
-from pmastat.studies.pma_coverage import LEVEL, N_RESAMPLES, Draws, coverage
+from pmastat.studies.pma_coverage import N_RESAMPLES, Draws, coverage
 from pmastat.studies.study import Study
 from pmastat.text import counted
 
@@ -96,7 +96,7 @@ def study_pma(
     }
     notes = (
         f"{counted(len(cases), 'pair')} of profiles. Bias and SD are exact.",
-        f"Coverage of {LEVEL:.0%} intervals: {design.draws.samples:,} samples a case (seed {seed}), "
+        f"Coverage: {design.draws.samples:,} samples a case (seed {seed}), "
         f"{design.draws.bootstrapped} of them bootstrapped {N_RESAMPLES} times.",
     )
     return Study("Bias, variance and intervals of the PMA", tables, notes)
@@ -183,8 +183,8 @@ def _effects(moments: pd.DataFrame) -> pd.DataFrame:
         rows = cells if factor == "n" else cells[cells["n"] == USUAL_SIZE]
         if rows[factor].nunique() > 1:
             means = rows.groupby(["reference", factor], sort=False)[["bias", "sd"]].mean()
-            fixed, both = means.xs("fixed"), means.xs("counted")
-            part = fixed.join(both, lsuffix="_fixed", rsuffix="_counted")
+            sides = (means.xs(side).add_suffix(f"_{side}") for side in ("fixed", "counted"))
+            part = pd.concat(sides, axis=1)
             parts[factor] = part.set_axis([_level(level) for level in part.index])
     return pd.concat(parts, names=["factor", "level"]).reset_index()
 
@@ -194,7 +194,7 @@ def _level(level: float | str) -> str:
 
 
 def _convergence(moments: pd.DataFrame) -> pd.DataFrame:
-    """How much of the bias at the usual size is left at ten times that; 1/√10 for equal profiles."""
+    """How much of the bias is left when ten times as many are counted; 1/√10 if p = q."""
     cells = like_sized(moments).set_index([*FACTORS, "reference"])
     before, after = (cells.loc[cells["n"] == n, "bias"] for n in (USUAL_SIZE, 10 * USUAL_SIZE))
     table = before.to_frame("bias_100").assign(bias_1000=after)

@@ -51,11 +51,15 @@ def geometric_profile(n_classes: int, target: float) -> FloatArray:
     # Only a ratio of exactly 1 gives equal shares; near it the evenness is flat to rounding error.
     for _ in range(_BISECTIONS if target < 1 else 0):
         ratio = (low + high) / 2
-        if evenness(to_shares(ratio ** np.arange(n_classes))) < target:
+        if evenness(_series(ratio, n_classes)) < target:
             low = ratio
         else:
             high = ratio
-    return to_shares(high ** np.arange(n_classes))
+    return _series(high, n_classes)
+
+
+def _series(ratio: float, n_classes: int) -> FloatArray:
+    return to_shares(np.power(ratio, np.arange(n_classes), dtype=np.float64))
 
 
 def departures(model: FloatArray, true_values: Sequence[float]) -> Iterator[Case]:
@@ -76,11 +80,12 @@ def _spread(q: FloatArray, moved: float) -> FloatArray:
     shrinking = order[:n_shrinking] if n_shrinking < len(q) else np.arange(len(q) - 1)
     shrinks = np.isin(np.arange(len(q)), shrinking)
     factor = np.where(shrinks, 1 - moved / q[shrinks].sum(), 1 + moved / q[~shrinks].sum())
-    return q * np.maximum(factor, 0)
+    p: FloatArray = q * np.maximum(factor, 0)
+    return p
 
 
 def _few(q: FloatArray, moved: float) -> FloatArray:
     """The commonest classes give way to the rarest; all others keep the model's shares."""
-    p = np.clip(np.cumsum(q) - moved, 0, q)
+    p: FloatArray = np.clip(np.cumsum(q) - moved, 0, q)
     p[-1] += moved
-    return np.asarray(p)
+    return p

@@ -58,7 +58,7 @@ def coverage(
 
 
 def wald_interval(p: FloatArray, q: FloatArray, n: int, *, counted: bool) -> FloatArray:
-    """By the delta method: the PMA is p's share of the classes where p < q, plus q's of the rest."""
+    """By the delta method: the PMA is p's share of the classes with p < q plus q's of the rest."""
     below = p < q
     shares = np.array([np.vecdot(side, below) for side in ([p, q] if counted else [p])])
     variance = np.maximum(shares * (1 - shares), 0).sum(axis=0) / n

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -14,14 +12,11 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
 from pmastat.affinity.validation import as_numbers
+from pmastat.api.pairwise import MAX_PLOTTED, sample_names
 from pmastat.arrays import FloatArray, IntArray
 from pmastat.errors import InputError
 from pmastat.output.plots.style import GREY, INK, axes, label, new_figure
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-MAX_SAMPLES = 5_000
 _MAX_NAMED = 200
 _MAX_NUMBERED = 15
 _MAX_OPTIMALLY_ORDERED = 500  # the best order of the leaves takes cubic time
@@ -49,7 +44,7 @@ def plot_matrix(matrix: FloatArray | pd.DataFrame, ax: Axes | None = None) -> Ax
     """
     values = as_numbers(matrix, "matrix")
     is_distance = _is_distance(values)
-    names = _names(getattr(matrix, "index", None), len(values))
+    names = sample_names(matrix.index if isinstance(matrix, pd.DataFrame) else range(len(values)))
     ax = axes(ax, _figure_size(names))
     defined = ~np.isnan(values.diagonal())
     apart = squareform(values[np.ix_(defined, defined)], checks=False)
@@ -64,7 +59,7 @@ def plot_matrix(matrix: FloatArray | pd.DataFrame, ax: Axes | None = None) -> Ax
 
 def matrix_figure(matrix: pd.DataFrame) -> Figure:
     """The heat map in a figure of its own, large enough for the names."""
-    figure = new_figure(_figure_size(_names(matrix.index, len(matrix))))
+    figure = new_figure(_figure_size(sample_names(matrix.index)))
     plot_matrix(matrix, figure.add_subplot())
     return figure
 
@@ -73,8 +68,8 @@ def _is_distance(values: FloatArray) -> bool:
     """Tell distances from similarities by the diagonal, and refuse anything else."""
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
         raise InputError(f"matrix must be a square result of pairwise(), not {values.shape}.")
-    if len(values) > MAX_SAMPLES:
-        raise InputError(f"A heat map shows at most {MAX_SAMPLES:,} samples, not {len(values):,}.")
+    if len(values) > MAX_PLOTTED:
+        raise InputError(f"A heat map shows at most {MAX_PLOTTED:,} samples, not {len(values):,}.")
     defined = ~np.isnan(values.diagonal())
     known = values[np.ix_(defined, defined)]
     diagonal = set(known.diagonal().round(9).tolist())
@@ -87,15 +82,11 @@ def _is_distance(values: FloatArray) -> bool:
     return diagonal == {0}
 
 
-def _names(index: object, n_samples: int) -> list[str]:
-    keys = index if isinstance(index, Iterable) else range(n_samples)
-    return [" / ".join(map(str, key)) if isinstance(key, tuple) else str(key) for key in keys]
-
-
 def _figure_size(names: list[str]) -> tuple[float, float]:
     if len(names) > _MAX_NAMED:
         return 9.5, 9.0
-    side = max(2.6, min(0.4 * len(names), 6.0), 4.0 + 0.07 * len(names) if len(names) > 28 else 0)
+    # In inches: cells have room for a number at first, and in the end only for a small name.
+    side = float(np.interp(len(names), [6, _MAX_NUMBERED, 30, _MAX_NAMED], [2.6, 6, 6, 18]))
     margin = 0.07 * min(max(map(len, names)), 40)
     return side + margin + 1.6, 1.15 * side + margin + 0.3
 
