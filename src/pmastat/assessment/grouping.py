@@ -2,8 +2,19 @@
 
 from dataclasses import dataclass
 
+from pmastat.tables.builtin import built_in
+from pmastat.tables.lineage import interpret, lineage_of
+from pmastat.tables.names import name_key, plain_key
+
 AS_NAMED = "name"
 """The rank of a model whose groups are the taxon names themselves, with no lineage needed."""
+
+MODEL_RANKS = ("phylum", "class", "order", "family", "genus", AS_NAMED)
+REMAINDER = "Other"
+
+_REMAINDER_LABELS = frozenset(
+    ["other", "others", "other taxa", "all other", "all others", "remainder", "rest", "misc"]
+)
 
 
 @dataclass(frozen=True)
@@ -41,3 +52,20 @@ class Grouping:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(group.name for group in self.groups)
+
+
+def is_remainder_label(label: str) -> bool:
+    """Whether the label is one that people give to everything else."""
+    return name_key(label) in _REMAINDER_LABELS
+
+
+def member_key(name: str) -> str:
+    """The key that a model's taxon has in a lineage, whichever synonym the model uses."""
+    key = name_key(name)
+    alternatives = interpret(name)
+    if len(alternatives) != 1:
+        return key
+    finest = lineage_of((), alternatives[0])[-1]
+    # `Baetis sp. A` and `Other Insecta` are labels: they must not claim all of Baetis or Insecta.
+    is_taxon = len(plain_key(key).split()) == len(finest.key.split()) or key in built_in().common
+    return finest.key if is_taxon else key

@@ -1,0 +1,232 @@
+"""The rules that decide which of a model's groups a name belongs to."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from difflib import get_close_matches
+from functools import cached_property
+from typing import NamedTuple
+
+from pmastat.assessment.grouping import AS_NAMED, Grouping, is_remainder_label, member_key
+from pmastat.tables.builtin import Lineage, Taxon, built_in
+from pmastat.tables.lineage import at_rank
+from pmastat.tables.names import name_key
+from pmastat.tables.taxonomy import BUILT_IN, RANK_COLUMNS, Identity, Taxonomy
+
+LEFT_OUT = -1
+UNMATCHED = -2
+DROP = "drop"
+"""What a taxon list assigns a name to in order to leave it out."""
+
+NOT_LISTED = "in no list"
+_MISSPELT = 0.85  # the similarity of a seven-letter word to itself with one letter wrong
+
+
+class Decision(NamedTuple):
+    """A group's position, `LEFT_OUT` or `UNMATCHED`, and the reason in a few words."""
+
+    group: int
+    reason: str
+    undetermined: bool = False
+
+
+class Membership:
+    """A grouping, indexed so that a name's group follows from one pass over its lineage."""
+
+    def __init__(self, grouping: Grouping, taxonomy: Taxonomy, names: Iterable[str]) -> None:
+        self.grouping = grouping
+        self.taxonomy = taxonomy
+        self.names = names
+        self.remainder = len(grouping.groups) - 1
+        self.labels = {name_key(name): group for group, name in enumerate(grouping.names)}
+        self.members: dict[str, int] = {}
+        self.undetermined: dict[str, int] = {}
+        self.excluding: dict[str, set[int]] = defaultdict(set)
+        for position, group in enumerate(grouping.groups):
+            self.members |= {member_key(name): position for name in group.members}
+            self.undetermined |= {member_key(name): position for name in group.undetermined}
+            for name in group.excludes:
+                self.excluding[member_key(name)].add(position)
+        # A list may name a group that is no taxon, such as Other, as a step of a lineage.
+        for position, group in enumerate(grouping.groups):
+            key = member_key(group.name)
+            if key not in built_in().scientific or not group.members:
+                self.members.setdefault(key, position)
+
+    def decide(self, name: str, identity: Identity) -> Decision:
+        """The group of a name with this identity."""
+        if identity.assigned in self.labels:
+            return Decision(self.labels[identity.assigned], f"assigned by {identity.source}")
+        if identity.assigned == DROP:
+            return Decision(LEFT_OUT, f"dropped by {identity.source}")
+        key = name_key(name)
+        if key in self.labels:
+            return Decision(self.labels[key], "the group's name")
+        if is_remainder_label(key) and is_remainder_label(self.grouping.names[-1]):
+            return Decision(self.remainder, "the group's name")
+        if key in self.members and key not in built_in().scientific:
+            return Decision(self.members[key], "named in the model")
+        if self.grouping.rank == AS_NAMED:
+            return self._as_named(identity)
+        return self._agreed(identity)
+
+    def _as_named(self, identity: Identity) -> Decision:
+        if identity.assigned:
+            return Decision(UNMATCHED, f"the model has no group {identity.assigned.capitalize()}")
+        if self._survey_keys.isdisjoint(self.labels):
+            return Decision(UNMATCHED, "the model has none of the survey's names")
+        return Decision(self.remainder, "not among the model's names")
+
+    def _agreed(self, identity: Identity) -> Decision:
+        """The decision for all of the name's lineages, if they lead to the same one."""
+        decisions = [self._for_lineage(lineage, identity.source) for lineage in identity.lineages]
+        if len({decision.group for decision in decisions}) == 1:
+            return decisions[0]
+        if not decisions:
+            return Decision(UNMATCHED, NOT_LISTED)
+        if identity.conflict:
+            return Decision(UNMATCHED, f"{identity.source} has it under {identity.conflict}")
+        for decision in decisions:
+            if decision.group == UNMATCHED:
+                return decision
+        return Decision(LEFT_OUT if self.grouping.rank else UNMATCHED, "spans several groups")
+
+    def _for_lineage(self, lineage: Lineage, source: str) -> Decision:
+        group, member = self._most_specific(lineage)
+        if self.grouping.rank is None:
+            return self._if_decisive(lineage, source, group, member)
+        if member:
+            return Decision(group, f"in {member.name}, by {source}")
+        return self._outside_ranked_groups(lineage, source, self.grouping.rank)
+
+    def _most_specific(self, lineage: Lineage) -> tuple[int, Taxon | None]:
+        """The group of the finest member in the lineage that nothing finer excludes."""
+        barred: set[int] = set()
+        for taxon in reversed(lineage):
+            group = self.members.get(taxon.key)
+            if group is not None and group not in barred:
+                return group, taxon
+            if self.excluding:
+                barred |= self._groups_excluding(taxon, lineage)
+        return self.remainder, None
+
+    def _groups_excluding(self, taxon: Taxon, lineage: Lineage) -> set[int]:
+        """A leech is a leech even in a list that skips from Oligochaeta to its family."""
+        groups = set(self.excluding.get(taxon.key, ()))
+        for higher in built_in().scientific[taxon.key] if taxon.built_in else ():
+            if higher.key in self.excluding and all(t.key != higher.key for t in lineage):
+                groups |= self.excluding[higher.key]
+        return groups
+
+    def _outside_ranked_groups(self, lineage: Lineage, source: str, rank: str) -> Decision:
+        taxon = at_rank(lineage, rank)
+        if not is_traced(lineage, source):
+            return Decision(UNMATCHED, _unknown(lineage, source))
+        if taxon is None:
+            return Decision(LEFT_OUT, f"not identified to {rank}")
+        if not taxon.built_in and rank != "genus":
+            if meant := get_close_matches(taxon.key, self.members, 1, _MISSPELT):
+                return Decision(UNMATCHED, f"{taxon.name} may be {meant[0].capitalize()} misspelt")
+        return Decision(self.remainder, f"{taxon.name} is not in the model, by {source}")
+
+    def _if_decisive(
+        self, lineage: Lineage, source: str, group: int, member: Taxon | None
+    ) -> Decision:
+        """The group, provided that no other group could lie inside what is known of the name."""
+        trusted = [i for i, t in enumerate(lineage) if t.built_in or self._is_named(t)]
+        if not trusted:
+            return Decision(UNMATCHED, _unknown(lineage, source))
+        finest, unknown = lineage[trusted[-1]], lineage[trusted[-1] + 1 :]
+        if self._is_contested(finest, unknown, group):
+            return self._when_coarse(finest, unknown, source)
+        if member:
+            return Decision(group, f"in {member.name}, by {source}")
+        if self._unlocated:
+            return Decision(UNMATCHED, self._unlocated)
+        return Decision(group, f"{finest.name} is in no named group, by {source}")
+
+    def _is_named(self, taxon: Taxon) -> bool:
+        return taxon.key in self.members or taxon.key in self.excluding
+
+    def _is_contested(self, taxon: Taxon, unknown: Lineage, group: int) -> bool:
+        return any(
+            rival_group != group and not _is_another(unknown, rival)
+            for rival_group, rival in self._inside.get(taxon.key, ())
+        )
+
+    def _when_coarse(self, taxon: Taxon, unknown: Lineage, source: str) -> Decision:
+        # A list that stops at Diptera is the user's word. Rank columns that stop there may just
+        # lack the family of a midge.
+        doubtful = [t for t in unknown if source == RANK_COLUMNS or not _is_minor(t)]
+        if not doubtful:
+            group = self.undetermined.get(taxon.key, self.labels.get(taxon.key))
+            if group is not None:
+                return Decision(group, f"known only as {taxon.name}, by {source}", bool(unknown))
+        if unknown:
+            return Decision(UNMATCHED, f"{unknown[0].name} is not known within {taxon.name}")
+        return Decision(UNMATCHED, f"too coarse: {taxon.name} spans several groups")
+
+    @cached_property
+    def _inside(self) -> dict[str, list[tuple[int, Lineage]]]:
+        """For each taxon, the model's members and exclusions within it, with their groups."""
+        inside = defaultdict(list)
+        for key in (*self.members, *self.excluding):
+            listed = self.taxonomy.identify(key).lineages
+            for lineage in [built_in().scientific[key]] if key in built_in().scientific else listed:
+                group, _ = self._most_specific(lineage)
+                for taxon in lineage[:-1]:
+                    inside[taxon.key].append((group, lineage))
+        return inside
+
+    @cached_property
+    def _survey_keys(self) -> set[str]:
+        return {name_key(name) for name in self.names}
+
+    @cached_property
+    def _unlocated(self) -> str:
+        """Why no name can be proved to lie outside the named groups, if that is so."""
+        scientific = built_in().scientific
+        for group in self.grouping.groups[:-1]:
+            members = group.members or (group.name,)
+            unknown = [name for name in members if not self._is_located(name)]
+            if len(unknown) == len(members):
+                return f"the model does not say which taxa {group.name} holds"
+            for name in unknown:
+                if meant := get_close_matches(name_key(name), scientific, 1, _MISSPELT):
+                    return f"the model's {name} may be {meant[0].capitalize()} misspelt"
+        return ""
+
+    def _is_located(self, member: str) -> bool:
+        lineages = self.taxonomy.identify(member).lineages
+        return any(taxon.built_in for lineage in lineages for taxon in lineage)
+
+
+def is_traced(lineage: Lineage, source: str) -> bool:
+    """Whether more is known than the name itself, or than an unknown word assigned to it."""
+    return any(taxon.built_in for taxon in lineage) or (
+        source != BUILT_IN and lineage[0].rank != ""
+    )
+
+
+def _is_minor(taxon: Taxon) -> bool:
+    return taxon.rank in ("", "genus", "species")
+
+
+def _is_another(unknown: Lineage, rival: Lineage) -> bool:
+    """Whether a genus or species that is not built in is plainly not the rival's."""
+    for taxon in unknown:
+        other = at_rank(rival, taxon.rank) if taxon.is_within("genus") else None
+        if other and not get_close_matches(_last_word(taxon), [_last_word(other)], 1, 0.75):
+            return True
+    return False
+
+
+def _last_word(taxon: Taxon) -> str:
+    return taxon.key.rpartition(" ")[2]
+
+
+def _unknown(lineage: Lineage, source: str) -> str:
+    if source == BUILT_IN:
+        return NOT_LISTED
+    return f"{source} has it under {lineage[0].name}, which is no known taxon or group"

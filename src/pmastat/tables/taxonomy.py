@@ -1,0 +1,201 @@
+"""Taxon lists, backed by the built-in table: from a name to its lineage."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pmastat.errors import InputError
+from pmastat.tables.builtin import Lineage, built_in
+from pmastat.tables.lineage import Named, Step, Steps, interpret, lineage_of
+from pmastat.tables.names import name_key, plain_key
+from pmastat.tables.taxonomy_list import Entry, TaxonList
+from pmastat.text import listing
+
+BUILT_IN = "the built-in table"
+RANK_COLUMNS = "the rank columns"
+
+
+class Identity(NamedTuple):
+    """What is known of a name.
+
+    Attributes:
+        lineages: One for each taxon that it may be: `A/B` has two, and so has a name that a list
+            gives twice. Empty for a code that no list has.
+        source: Where they came from.
+        assigned: The key of what a list says that it belongs to, which may be a model's group.
+        conflict: What the list says of it, if that is more than one thing.
+    """
+
+    lineages: tuple[Lineage, ...]
+    source: str
+    assigned: str = ""
+    conflict: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Taxonomy:
+    """Taxon lists, of which later ones override earlier ones, over the built-in table."""
+
+    lists: tuple[TaxonList, ...] = ()
+    rank_columns: TaxonList | None = None
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The lists' names."""
+        return tuple(taxa.source for taxa in self.lists)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """For each list that has any, the names that it repeats with different lineages."""
+        conflicts = [(taxa.source, taxa.conflicting_names()) for taxa in self.lists]
+        return tuple(
+            f"{source} gives more than one lineage for {listing(names)}."
+            for source, names in conflicts
+            if names
+        )
+
+    def with_ranks(self, ranks: Mapping[str, Mapping[str, str]] | None) -> Taxonomy:
+        """This taxonomy with a survey's own rank columns, which the lists override."""
+        if not ranks:
+            return self
+        rows = ((name, by_rank, "") for name, by_rank in ranks.items())
+        return Taxonomy(self.lists, TaxonList.from_rows(RANK_COLUMNS, rows))
+
+    def knows(self, name: str) -> bool:
+        """Whether a list or the built-in table has the name, or its genus.
+
+        Examples:
+            >>> load_taxonomy(None).knows("Baetis sp."), load_taxonomy(None).knows("Latitude")
+            (True, False)
+        """
+        scientific = built_in().scientific
+        key = name_key(name)
+        keys = [key, plain_key(key), *(named.taxon.key for named in interpret(name))]
+        return any(key in scientific or self.has(key) for key in keys)
+
+    def has(self, key: str) -> bool:
+        """Whether a list or the rank columns mention the taxon."""
+        return any(key in taxa.named or key in taxa.implied for taxa in self._by_precedence)
+
+    def spellings(self) -> set[str]:
+        """The keys of all names, for suggestions."""
+        listed = (key for taxa in self._by_precedence for key in (*taxa.named, *taxa.implied))
+        return {*built_in().scientific, *map(plain_key, listed)}
+
+    def identify(self, name: str) -> Identity:
+        """The name's lineage, from the lists, else the rank columns, else the built-in table."""
+        key = name_key(name)
+        alternatives = interpret(name)
+        if not self._by_precedence:
+            return Identity(tuple(lineage_of((), named) for named in alternatives), BUILT_IN)
+        whole = [key, plain_key(key)]
+        parts = [self._identify(whole, named) for named in alternatives or [None]]
+        if len(parts) == 1:
+            return parts[0]
+        assigned = parts[0].assigned if len({part.assigned for part in parts}) == 1 else ""
+        lineages = tuple(lineage for part in parts for lineage in part.lineages)
+        return Identity(lineages, parts[0].source, assigned, max(part.conflict for part in parts))
+
+    @cached_property
+    def _by_precedence(self) -> tuple[TaxonList, ...]:
+        return (*reversed(self.lists), *([self.rank_columns] if self.rank_columns else []))
+
+    def _identify(self, whole: list[str], named: Named | None) -> Identity:
+        own = [named.taxon.key] if named else []
+        species = [f"{named.taxon.key} {named.epithet}"] if named and named.epithet else []
+        keys = [*whole, *species, *own]
+        listed = next(self._find(reversed(self.lists), keys, named), None)
+        columns = next(self._find(self._by_precedence[len(self.lists) :], keys, named), None)
+        if listed and columns and _only_adds_detail(columns, listed):
+            return columns._replace(assigned=listed.assigned)
+        return listed or columns or Identity((lineage_of((), named),) if named else (), BUILT_IN)
+
+    def _find(
+        self, lists: Iterable[TaxonList], keys: list[str], named: Named | None
+    ) -> Iterator[Identity]:
+        """Rows for the name or its genus, and then what other rows' rank columns imply."""
+        lists = list(lists)
+        indexes = [(t.source, t.named) for t in lists] + [(t.source, t.implied) for t in lists]
+        for source, index in indexes:
+            for key in keys:
+                if entries := index.get(key):
+                    yield self._identity(entries, source, named)
+
+    def _identity(self, entries: list[Entry], source: str, named: Named | None) -> Identity:
+        lineages = tuple(lineage_of(self._rooted(entry.steps), named) for entry in entries)
+        if len(entries) == 1:
+            return Identity(lineages, source, entries[0].assigned)
+        return Identity(lineages, source, conflict=" and ".join(_differences(entries)))
+
+    def _rooted(self, steps: Steps) -> Steps:
+        """Follow rows such as 'genus in family' and 'family in order' up to a built-in taxon."""
+        while steps[0].key not in built_in().scientific:
+            top = steps[0].key
+            rows = (t.named.get(top) or t.implied.get(top) for t in self._by_precedence)
+            entries = next(filter(None, rows), [])
+            seen = {step.key for step in steps}
+            higher = [s for s in entries[0].steps if s.key not in seen] if len(entries) == 1 else []
+            if not higher:
+                break
+            steps = (*higher, *steps)
+        return steps
+
+    def __repr__(self) -> str:
+        return f"Taxonomy({', '.join((*reversed(self.sources), BUILT_IN))})"
+
+
+def _only_adds_detail(finer: Identity, coarser: Identity) -> bool:
+    """Whether one identity has every taxon of the other, and more."""
+    if len(finer.lineages) != 1 or len(coarser.lineages) != 1:
+        return False
+    return {t.key for t in finer.lineages[0]} > {t.key for t in coarser.lineages[0]}
+
+
+def _differences(entries: list[Entry]) -> Iterator[str]:
+    """For each of a name's rows, the coarsest taxon that is not in all of them."""
+    shared: set[Step] = set(entries[0].steps).intersection(*(entry.steps for entry in entries))
+    for entry in entries:
+        differing = [step for step in entry.steps if step not in shared] or entry.steps[-1:]
+        yield differing[0].key.capitalize()
+
+
+def load_taxonomy(sources: object = None) -> Taxonomy:
+    """Read taxon lists. The built-in table stands behind them.
+
+    Args:
+        sources: None; a CSV file, workbook or data frame with a name column and either rank
+            columns or `belongs_to`; a mapping of names to higher taxa or a model's groups; a
+            `Taxonomy`; or a list of these, in which later ones override earlier ones.
+
+    Examples:
+        >>> load_taxonomy({"Neocloeon": "Baetidae"}).knows("Neocloeon triangulifer")
+        True
+    """
+    if isinstance(sources, Taxonomy):
+        return sources
+    return Taxonomy(tuple(_lists(sources)))
+
+
+def _lists(source: object) -> Iterator[TaxonList]:
+    if source is None:
+        return
+    if isinstance(source, Taxonomy):
+        yield from source.lists
+    elif isinstance(source, list | tuple):
+        for item in source:
+            yield from _lists(item)
+    elif isinstance(source, Mapping):
+        yield TaxonList.from_mapping(source)
+    elif isinstance(source, str | os.PathLike) or hasattr(source, "columns"):
+        from pmastat.tables.taxonomy_file import read_taxon_list
+
+        yield read_taxon_list(source)
+    else:
+        raise InputError(
+            "taxonomy must be a file, a data frame, a mapping of names to higher taxa, or a list "
+            f"of these, not {type(source).__name__}."
+        )
