@@ -182,7 +182,9 @@ def _compare_taxa(
         )
     elif is_counted:
         x, y = (whole_counts(*side)[0] for side in (a, b))
-        pvalue = float(pma_test(x, reference=y, n_resamples=n_resamples, rng=rng).pvalue)
+        pvalue = np.asarray(
+            pma_test(x, reference=y, n_resamples=n_resamples, rng=rng).pvalue
+        ).item()
         notes.append("Single samples: the intervals and the test allow for counting error only.")
     shared = float(overlap(a.profile, b.profile))
     labels = first.label, second.label

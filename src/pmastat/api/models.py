@@ -1,14 +1,11 @@
-"""Loading, building and saving models."""
+"""`build_model`: a model from reference sites."""
 
 from typing import Any
 
 from pmastat.api.surveys import open_survey, place_survey
 from pmastat.assessment.model import Model
-from pmastat.assessment.model_file import load_model, save_model
 from pmastat.assessment.placement import grouping_at_rank
 from pmastat.assessment.reference import Recipe, build_from_sites
-
-__all__ = ["build_model", "load_model", "save_model"]
 
 FEW_SITES = 10
 

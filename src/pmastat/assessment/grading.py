@@ -30,9 +30,9 @@ def score(percent: FloatArray, line: Sequence[ScoreSegment]) -> FloatArray:
 
 def class_cuts(model: Model) -> FloatArray:
     """Where the class changes on the unrounded scale: a boundary of 65% is passed at 64.5%."""
-    boundaries = np.array(model.classes.boundaries if model.classes else ())
+    boundaries: FloatArray = np.array(model.classes.boundaries if model.classes else ())
     if model.rounded:
-        return (np.ceil(np.round(100 * boundaries, _DECIMALS)) - 0.5) / 100
+        boundaries = (np.ceil(np.round(100 * boundaries, _DECIMALS)) - 0.5) / 100
     return boundaries
 
 

@@ -144,7 +144,7 @@ def _expected_curve(counts: FloatArray, others: FloatArray, sites: Sites, depth:
         current = pma_at_depth(counts[reached], others[reached], current_depth)
         gains.append(np.average(current - previous[reached], weights=weights[reached]))
         previous[reached] = current
-    return np.interp(np.arange(1, depth + 1), depths, np.cumsum(gains))
+    return np.asarray(np.interp(np.arange(1, depth + 1), depths, np.cumsum(gains)))
 
 
 def _classes(site_ratios: FloatArray, recipe: Recipe) -> Classes:

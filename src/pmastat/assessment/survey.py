@@ -135,7 +135,7 @@ def _headline(measured: pd.DataFrame, model: Model) -> pd.DataFrame:
     pma = measured["pma"].to_numpy()
     percent = grading.reported_percent(pma) if model.rounded else 100 * pma
     return headline.assign(
-        reported=pd.array(percent if model.rounded else np.nan * percent, dtype="Int64"),
+        reported=pd.Series(percent if model.rounded else np.nan, headline.index, dtype="Int64"),
         score=grading.score(percent, model.score_line),
     )
 

@@ -24,7 +24,7 @@ def comparison_view(comparison: Comparison, *, per_taxon: bool) -> View:
         lambda: frame,
         lambda: Group(*_describe(comparison, len(frame) if per_taxon else SHOWN_TAXA)),
         comparison.notes,
-        percent=[name for name in frame.select_dtypes(float) if name != "pvalue"],
+        percent=[name for name in frame.select_dtypes(float).columns if name != "pvalue"],
         figure=figure_of(comparison.plot),
     )
 

@@ -7,6 +7,7 @@ from rich.console import Group, RenderableType
 from pmastat.api.plan import Plan
 from pmastat.output.terminal import literal, percent, probability, table
 from pmastat.output.view import View, figure_of
+from pmastat.text import counted
 
 
 def plan_view(plan: Plan) -> View:
@@ -30,7 +31,7 @@ def plan_grids(plan: Plan) -> Iterator[tuple[str, list[str], list[list[str]]]]:
         grid = plan.designs.pivot(index="n", columns="replicates", values=column).dropna()
         form = percent if column == "sd" else probability
         if not grid.empty:
-            headers = [f"{count} {'rep' if count == 1 else 'reps'}" for count in grid.columns]
+            headers = [counted(int(number), "rep") for number in grid.columns]
             rows = [[f"{n:,}", *map(form, values)] for n, values in grid.iterrows()]
             yield title, ["Counted", *headers], rows
 

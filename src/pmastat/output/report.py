@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pmastat.assessment.flags import flags_in
+from pmastat.assessment.flags import Flag, flags_in
 from pmastat.assessment.grading import VERDICTS
 from pmastat.assessment.result import Assessment, labels_of
 from pmastat.output.assessment_tables import sample_columns, site_columns
@@ -72,7 +72,7 @@ def _sample_again(assessment: Assessment) -> list[str]:
     ordered = failing[sites["verdict"] == "inconclusive"].sort_values(
         ascending=False, kind="stable"
     )
-    names = labels_of(assessment.site_layout.keys.take(ordered.index))
+    names = labels_of(assessment.site_layout.keys.take(ordered.index.to_numpy()))
     return [
         f"{name} ({probability(chance)}% chance that it fails)"
         for name, chance in zip(names[:MAX_NAMED_SITES], ordered, strict=False)
@@ -105,10 +105,12 @@ def _reasons(assessment: Assessment) -> list[_Reason]:
     ]
 
 
-def _flagged_sites(assessment: Assessment) -> list[tuple[object, int, int]]:
+def _flagged_sites(assessment: Assessment) -> list[tuple[Flag, int, int]]:
     """Each flag that was raised, with its numbers of sites and of samples."""
-    columns = assessment.sites["flags"], assessment.samples["flags"]
-    return [
-        (flag, *(int(column.str.contains(str(flag), regex=False).sum()) for column in columns))
-        for flag in flags_in([*columns[0], *columns[1]])
-    ]
+    sites, samples = assessment.sites["flags"].tolist(), assessment.samples["flags"].tolist()
+
+    def rows_with(flag: Flag, texts: list[str]) -> int:
+        return sum(str(flag) in text for text in texts)
+
+    raised = flags_in(sites + samples)
+    return [(flag, rows_with(flag, sites), rows_with(flag, samples)) for flag in raised]

@@ -28,6 +28,10 @@ def plot_assessment(assessment: Assessment, ax: Axes | None, kind: str) -> Axes:
         )
     ax = style.axes(ax, _size(assessment, kind))
     _DRAW[kind](assessment, ax)
+    if len(assessment.sites) > MAX_LABELLED_SITES:
+        # As vectors, thousands of marks make a file large and slow to draw.
+        for marks in *ax.lines, *ax.collections:
+            marks.set_rasterized(True)
     return ax
 
 
@@ -113,8 +117,8 @@ def _draw_sites(assessment: Assessment, ax: Axes) -> None:
     )
     if len(replicates) > len(order):
         row_of_sample = np.argsort(order)[assessment.site_layout.of_sample]
-        hollow = {"mfc": "white", "mec": style.INK, "mew": 0.7 * scale}
-        ax.plot(replicates, row_of_sample, "o", ms=4 * scale, label="replicate", **hollow)
+        (dots,) = ax.plot(replicates, row_of_sample, "o", ms=4 * scale, label="replicate")
+        dots.set(mfc="white", mec=style.INK, mew=0.7 * scale)
     ax.plot(sites[column], rows, "D", ms=5.5 * scale, color=style.INK, label="site")
     ax.set_xlim(0, right)
     if column == "eqr":
@@ -148,8 +152,7 @@ def _draw_groups(assessment: Assessment, ax: Axes) -> None:
     offsets = np.linspace(-0.3, 0.3, len(observed) + 2)[1:-1, None]
     size = 4 if len(observed) <= ROOMY_ROWS else 2
     x, y = observed[:, shown].ravel(), (rows + offsets).ravel()
-    many = len(observed) > MAX_LABELLED_SITES
-    ax.plot(x, y, "o", ms=size, mew=0, color=style.INK, alpha=0.6, label="site", rasterized=many)
+    ax.plot(x, y, "o", ms=size, mew=0, color=style.INK, alpha=0.6, label="site")
     ax.set_yticks(
         rows, [style.label(assessment.model.groups[group]) for group in shown], fontsize=9
     )

@@ -1,0 +1,91 @@
+import math
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from pmastat import InputError, assess, compare, difference, estimate, pma, pma_test
+from tests.surveys import FAMILIES, RIFFLE, scoring, survey
+
+COUNTS = np.array([scoring(p) for p in (80, 70, 76, 50, 44, 72)])
+SURVEY = survey(COUNTS, replicates=3)
+
+
+def test_two_samples_agree_with_the_functions():
+    result = compare(SURVEY, "S0,2", ("S1", 3), model="ny-riffle")
+    x, y = COUNTS[1], COUNTS[5]
+    interval, gap = estimate(x, reference=y), difference(x, y, model=RIFFLE)
+    assert (result.overlap, result.overlap_low, result.overlap_high) == pytest.approx(
+        (interval.pma, interval.low, interval.high)
+    )
+    assert result.pvalue == pytest.approx(pma_test(x, reference=y).pvalue, abs=0.02)
+    assert (result.difference, result.difference_low, result.difference_high) == pytest.approx(
+        (gap.difference, gap.low, gap.high)
+    )
+
+
+def test_taxa_account_for_the_lost_overlap_largest_first():
+    result = compare(SURVEY, "S0", "S1")
+    assert result.taxa["contribution"].sum() == pytest.approx(1 - result.overlap)
+    assert result.taxa["taxon"][0] == "Chironomidae"
+
+
+def test_sites_are_tested_by_dealing_out_whole_replicates():
+    def overlap(chosen):
+        rest = np.delete(COUNTS, chosen, axis=0)
+        return pma(COUNTS[list(chosen)].sum(axis=0), model=rest.sum(axis=0))
+
+    overlaps = np.array([overlap(chosen) for chosen in combinations(range(6), 3)])
+    assert compare(SURVEY, "s0", "S1").pvalue == np.mean(overlaps <= overlaps[0] + 1e-9) == 0.2
+
+
+def test_many_replicates_are_dealt_at_random_and_never_give_zero():
+    frame = survey([scoring(80 + k) for k in range(12)] + [scoring(30 + k) for k in range(12)], 12)
+    assert compare(frame, "S0", "S1", n_resamples=999).pvalue == 0.001
+
+
+def test_the_difference_between_sites_includes_field_variance():
+    sites = assess(SURVEY, "ny-riffle").sites
+    result = compare(SURVEY, "S0", "S1", model="ny-riffle")
+    assert result.difference == pytest.approx(0.2)
+    margin = math.hypot(*(sites["site_high"] - sites["pma"]))
+    assert result.difference_high - result.difference == pytest.approx(margin)
+
+
+@pytest.mark.parametrize("shift", [0, 1])
+def test_the_interval_between_patchy_sites_covers(shift):
+    rng = np.random.default_rng(shift)
+    first = np.linspace(8, 1, 12) / 54
+    second = first * rng.lognormal(0, shift, 12)
+    second /= second.sum()
+    truth = pma(first, model=second)
+    covered = []
+    for _ in range(60):
+        patches = np.vstack([rng.dirichlet(25 * site, 3) for site in (first, second)])
+        result = compare(survey(rng.multinomial(300, patches), 3, FAMILIES), "S0", "S1")
+        covered.append(result.overlap_low <= truth <= result.overlap_high + 1e-12)
+    assert np.mean(covered) >= 0.9
+
+
+def test_percentages_get_an_overlap_only():
+    result = compare(survey(COUNTS[[0, 3]] * 0.999), "S0", "S1")
+    assert result.overlap == pytest.approx(0.7)
+    assert np.isnan([result.overlap_low, result.pvalue]).all()
+
+
+@pytest.mark.parametrize(
+    ("frame", "first", "message"),
+    [
+        (SURVEY, "S9", 'no sample or site S9.*"S0"'),
+        (SURVEY, "S1 2", "share a sample"),
+        (survey([[0] * 7, scoring(50)]), "S0", "S0 is empty"),
+        (
+            SURVEY.assign(date=["2026-05-01", "2026-06-01", "2026-06-01"] * 2),
+            "S0",
+            'Choose one of "S0 2026-05-01", "S0 2026-06-01"',
+        ),
+    ],
+)
+def test_what_cannot_be_compared_is_refused(frame, first, message):
+    with pytest.raises(InputError, match=message):
+        compare(frame, first, "S1")

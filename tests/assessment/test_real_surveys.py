@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pmastat import assess, build_model, load_model, read_counts, save_model
+from pmastat.assessment.flags import Flag
+from tests.surveys import rows_of
+
+KEYS = ["LOCATION", "COLL_DATE", "Replicate"]
+
+
+@pytest.fixture
+def wallkill(run, data):
+    def assess_lab_sheet(year, *options):
+        folder = data / "benthos"
+        return run(
+            *("assess", folder / "ny_wallkill_2018_lab.xlsx", "--model", "ny-riffle"),
+            *("--taxonomy", folder / f"ny_master_taxa_{year}.csv", "--sample", ",".join(KEYS)),
+            *options,
+        )
+
+    return assess_lab_sheet
+
+
+def beside_the_agencys(result, data):
+    expected = pd.read_csv(data / "benthos/ny_wallkill_2018_expected.csv", dtype=str)
+    merged = pd.DataFrame(rows_of(result.stdout)).merge(expected, on=[*KEYS, "n"])
+    assert len(merged) == 80
+    return merged
+
+
+KICK = ("--where", "COLLECT=Kick_Sample")
+
+
+def test_wallkill_gets_the_right_values(wallkill, data):
+    rows = beside_the_agencys(wallkill(2026, *KICK, "--format", "csv"), data)
+    assert rows["reported"].tolist() == rows["right_pma"].tolist()
+    is_flagged = rows["flags"].str.contains(str(Flag.TOO_FEW))
+    assert is_flagged.sum() == 6
+    assert rows["n"].astype(int)[is_flagged].max() == 63
+
+
+def test_wallkill_with_the_old_list_stops_or_repeats_the_agencys_error(wallkill, data):
+    stopped = wallkill(2018, *KICK)
+    assert stopped.exit_code == 2
+    assert "Neocloeon" in stopped.stderr
+    rows = beside_the_agencys(
+        wallkill(2018, *KICK, "--unmatched", "other", "--format", "csv"), data
+    )
+    assert rows["reported"].tolist() == rows["agency_pma"].tolist()
+    assert rows["score"].astype(float).tolist() == rows["agency_score"].astype(float).tolist()
+
+
+def test_wallkill_needs_one_method(wallkill):
+    result = wallkill(2026)
+    assert result.exit_code == 2
+    assert "COLLECT" in result.stderr
+
+
+def test_wallkill_has_twenty_sites_and_fits_the_terminal(wallkill):
+    per_site = wallkill(
+        2026, *KICK, "--site", "LOCATION,COLL_DATE", "--per", "site", "--format", "csv"
+    )
+    assert len(rows_of(per_site.stdout)) == 20
+    lines = wallkill(2026, *KICK).stdout.splitlines()
+    assert max(map(len, lines)) <= 80
+    assert sum(line.startswith("13-") for line in lines) == 80
+
+
+def test_three_wallkill_replicates_predict_the_fourth(data):
+    frame = pd.read_csv(data / "benthos/ny_wallkill_2018_groups.csv")
+    held = []
+    for replicate in 1, 2, 3, 4:
+        is_fourth = frame["Replicate"] == replicate
+        three = assess(frame[~is_fourth], "ny-riffle").sites.set_index(KEYS[:2])
+        fourth = assess(frame[is_fourth], "ny-riffle").samples.set_index(KEYS[:2])
+        # One more replicate has three times the variance of the mean of three.
+        margin = 2 * np.maximum(three["site_high"] - three["pma"], three["pma"] - three["site_low"])
+        held += list((fourth["pma"] - three["pma"]).abs().le(margin))
+    assert len(held) == 80
+    assert 0.90 <= np.mean(held) <= 0.99
+
+
+@pytest.fixture(scope="module")
+def nrsa(data):
+    return pd.read_csv(data / "benthos/nrsa_nap_0809_long.csv", dtype={"uid": str})
+
+
+def nrsa_model(frame):
+    return build_model(
+        frame[frame["rt_nrsa_cat"] == "least disturbed"], sample="uid", site="site_id"
+    )
+
+
+def nrsa_ratios(frame, model):
+    return assess(read_counts(frame, sample="uid", site="site_id"), model).samples["eqr"]
+
+
+def test_nrsa_model_separates_least_from_most_disturbed(nrsa, tmp_path):
+    save_model(nrsa_model(nrsa), tmp_path / "nrsa.toml")
+    model = load_model(tmp_path / "nrsa.toml")
+    assert (model.reference.sites, len(nrsa_ratios(nrsa, model))) == (30, 225)
+
+    least = nrsa[nrsa["rt_nrsa_cat"] == "least disturbed"]
+    left_out = pd.concat(
+        nrsa_ratios(visits, nrsa_model(least[least["site_id"] != site]))
+        for site, visits in least.groupby("site_id")
+    ).dropna()
+    most = nrsa_ratios(nrsa[nrsa["rt_nrsa_cat"] == "most disturbed"], model).dropna()
+    assert np.mean(left_out.to_numpy()[:, None] > most.to_numpy()) >= 0.77
+
+
+def test_halving_nrsa_samples_leaves_the_mean_ratio(nrsa):
+    model = nrsa_model(nrsa)
+    halved = nrsa.assign(total=np.random.default_rng(0).binomial(nrsa["total"], 0.5))
+    shifts = (nrsa_ratios(halved, model) - nrsa_ratios(nrsa, model)).dropna()
+    assert len(shifts) > 200
+    assert abs(shifts.mean()) < 0.01

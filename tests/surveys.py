@@ -1,0 +1,51 @@
+"""Small surveys for the tests, already in the groups of the riffle model."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+
+GROUPS = [
+    *("Ephemeroptera", "Plecoptera", "Trichoptera", "Coleoptera"),
+    *("Chironomidae", "Oligochaeta", "Other"),
+]
+RIFFLE = np.array([40, 5, 10, 10, 20, 5, 10]) / 100
+FAMILIES = [
+    *("Baetidae", "Heptageniidae", "Perlidae", "Hydropsychidae", "Elmidae", "Chironomidae"),
+    *("Simuliidae", "Naididae", "Gammaridae", "Physidae", "Tipulidae", "Caenidae"),
+]
+
+
+def survey(counts, replicates=None, taxa=GROUPS):
+    """Samples in rows. With `replicates`, each run of that many rows is one site."""
+    frame = pd.DataFrame(np.atleast_2d(counts), columns=taxa)
+    rows = np.arange(len(frame))
+    if replicates:
+        frame.insert(0, "replicate", rows % replicates + 1)
+    frame.insert(0, "site", [f"S{row // (replicates or 1)}" for row in rows])
+    return frame
+
+
+def scoring(percent):
+    """Counts of 100 whose PMA is that whole percentage, from 20 to 100."""
+    counts = np.rint(100 * RIFFLE).astype(int)
+    for group in 0, 1, 2, 3, 5, 6:
+        moved = min(counts[group], 100 - percent - (counts[4] - 20))
+        counts[group] -= moved
+        counts[4] += moved
+    return counts
+
+
+def communities(true_pma, rng):
+    """Communities with these PMAs, from 0.05 up, on random lines out from the model."""
+    true_pma = np.asarray(true_pma)
+    extremes = rng.dirichlet(np.full(7, 0.3), len(true_pma))
+    too_near = np.minimum(extremes, RIFFLE).sum(axis=1) > true_pma
+    extremes[too_near] = np.eye(7)[5]
+    weights = (1 - true_pma) / (1 - np.minimum(extremes, RIFFLE).sum(axis=1))
+    return RIFFLE + weights[:, None] * (extremes - RIFFLE)
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
