@@ -7,7 +7,20 @@ from typing import Annotated
 import typer
 
 from pmastat import __version__
-from pmastat.cli import assess, compare, example, matrix, model, moments, plan, study, study_pma
+from pmastat.cli import app as browser_app
+from pmastat.cli import (
+    assess,
+    compare,
+    example,
+    matrix,
+    model,
+    moments,
+    plan,
+    smooth,
+    study,
+    study_pma,
+    study_smoothing,
+)
 
 app = typer.Typer(
     name="pmastat",
@@ -22,9 +35,12 @@ app.add_typer(model.app, name="model")
 app.command()(moments.moments)
 app.command()(plan.plan)
 app.command()(matrix.matrix)
+app.command()(smooth.smooth)
 app.add_typer(study.app)
 study.app.command()(study_pma.pma)
+study.app.command()(study_smoothing.smoothing)
 app.command()(example.example)
+app.command()(browser_app.app)
 
 
 def _print_version(wanted: bool) -> None:

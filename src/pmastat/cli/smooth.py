@@ -1,0 +1,68 @@
+"""`pmastat smooth`."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
+
+import typer
+
+from pmastat.cli.command import command
+from pmastat.cli.options import FileArgument, SheetName, Where, WriteOptions, reading
+from pmastat.output.smoothing import Part, smoothing_view
+
+
+def _choosing(help_text: str, metavar: str | None = None, *names: str) -> Any:
+    return typer.Option(*names, help=help_text, metavar=metavar, rich_help_panel="One named kernel")
+
+
+@dataclass(frozen=True)
+class ColumnOptions:
+    """Which observations to read. Each field is a keyword of `smooth_table`."""
+
+    column: Annotated[str | None, reading("The column of values.", "COL")] = None
+    count: Annotated[str | None, reading("The column of their frequencies, or none.", "COL")] = None
+    where: Where = None
+    sheet: SheetName = None
+    decimal: Annotated[str | None, reading("The decimal mark: point or comma.", "MARK")] = None
+    bin_width: Annotated[
+        float | None, reading("Group measurements in classes this wide.", "WIDTH")
+    ] = None
+
+
+@dataclass(frozen=True)
+class KernelOptions:
+    """A named estimator. Each field is a keyword of `smooth`."""
+
+    method: Annotated[str, _choosing("auto, or one kernel: plain, ts or jln.", "NAME")] = "auto"
+    kernel: Annotated[
+        str | None,
+        _choosing("triangular, dirac, binomial, wang-van-ryzin, li-racine or cmp.", "NAME"),
+    ] = None
+    bandwidth: Annotated[float | None, _choosing("Default: by cross-validation.", "H")] = None
+    arm: Annotated[int | None, _choosing("The triangular kernel's reach.", "A")] = None
+    c: Annotated[float, _choosing("ts compares bandwidths H and H/C.", "C", "--c")] = 0.5
+    rescale: Annotated[bool, _choosing("Make the kernel sum to 1 on the support.")] = True
+    normalize: Annotated[bool, _choosing("Make the estimate sum to 1.")] = True
+
+
+@command
+def smooth(
+    file: FileArgument,
+    read: ColumnOptions,
+    kernel_options: KernelOptions,
+    write: WriteOptions,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLS", help="Smooth each group, and give their overlap.")
+    ] = None,
+    support: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LOW,HIGH", help="Bounds, of which one may be left empty; or every label."
+        ),
+    ] = None,
+    show: Annotated[Part, typer.Option(help="The table and figure to give.")] = Part.distribution,
+) -> None:
+    """The smoothed distribution of a column of counts, measurements or labels."""
+    from pmastat.api.smooth_table import smooth_table
+
+    result = smooth_table(file, by=by, support=support, **asdict(read), **asdict(kernel_options))
+    write.deliver(smoothing_view(result, show))

@@ -1,0 +1,170 @@
+"""Smoothed distributions over their raw frequencies."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from pmastat.output.plots.style import BLUE, DEFAULT_SIZE, GREY, PALETTE, axes, label, new_figure
+from pmastat.output.smoothing_range import Runs, shown_part
+from pmastat.text import counted
+
+if TYPE_CHECKING:
+    from pmastat.api.smooth_table import SmoothedGroups
+    from pmastat.api.smoothed_pmf import SmoothedPMF
+    from pmastat.arrays import FloatArray
+
+MOST_BARS = 150
+MOST_MARKERS = 45
+MOST_OVERLAID = 3
+MOST_TICK_LABELS = 60
+MOST_NAMED_ROWS = 200
+ROW_INCHES = 0.3
+_MARKERS = "os^"
+_DASHES = ("-", "--", "-.")
+
+
+def plot_distribution(result: SmoothedPMF, ax: Axes | None = None, name: str = "Value") -> Axes:
+    """One estimate, with a band of two standard errors."""
+    ax = axes(ax)
+    part = shown_part(result)
+    step = _draw_raw(ax, result, part, color=GREY, label=f"Observed (n = {result.n:,})")
+    x, y = _positions(result)[part], result.probabilities[part]
+    margin = 2 * result.standard_errors[part]
+    low, high = np.maximum(y - margin, 0), np.minimum(y + margin, 1)
+    if result.is_categorical or len(x) == 1:
+        ax.vlines(x, low, high, color=BLUE, alpha=0.5, label="± 2 standard errors")
+    else:
+        ax.fill_between(x, low, high, color=BLUE, alpha=0.2, lw=0, label="± 2 standard errors")
+    _draw_estimate(ax, result, part, 0, "Smoothed")
+    _finish(ax, {name: result}, name, step)
+    return ax
+
+
+def plot_groups(result: SmoothedGroups, ax: Axes | None = None) -> Axes:
+    """A few groups on common axes; more of them one above the other."""
+    groups = result.named
+    if len(groups) == 1:
+        return plot_distribution(next(iter(groups.values())), ax, result.column)
+    ax = axes(ax, _size(result))
+    if len(groups) > MOST_OVERLAID:
+        _draw_rows(ax, groups)
+        ax.set_ylabel(label(" ".join(result.by)))
+        _label_values(ax, groups, result.column)
+        return ax
+    steps = []
+    for index, (name, group) in enumerate(groups.items()):
+        part = shown_part(group)
+        steps.append(_draw_raw(ax, group, part, color=PALETTE[index], alpha=0.22))
+        _draw_estimate(ax, group, part, index, f"{label(name)} (n = {group.n:,})")
+    _finish(ax, groups, result.column, max(steps))
+    return ax
+
+
+def groups_figure(result: SmoothedGroups) -> Figure:
+    """The plot of the groups, tall enough for all of them."""
+    figure = new_figure(_size(result))
+    plot_groups(result, figure.add_subplot())
+    return figure
+
+
+def overlap_figure(result: SmoothedGroups) -> Figure:
+    """The groups' overlap as a heat map."""
+    from pmastat.output.plots.heatmap import plot_matrix
+
+    figure = new_figure((7, 6))
+    plot_matrix(result.overlap, ax=figure.add_subplot())
+    return figure
+
+
+def _size(result: SmoothedGroups) -> tuple[float, float]:
+    width, height = DEFAULT_SIZE
+    return width, max(height, 1 + ROW_INCHES * min(len(result.groups), MOST_NAMED_ROWS))
+
+
+def _positions(result: SmoothedPMF) -> FloatArray:
+    """Where the middle of each value or class is on the axis."""
+    if result.is_categorical:
+        return np.arange(len(result.support), dtype=np.float64)
+    return np.asarray(result.support + (result.bin_width or 0) / 2, dtype=np.float64)
+
+
+def _raw_steps(result: SmoothedPMF, part: slice) -> tuple[FloatArray, FloatArray, int]:
+    """The edges and heights of the raw frequencies' bars, and the values in each bar."""
+    runs = Runs.of(result, part, MOST_BARS)
+    x, half = _positions(result), (result.bin_width or 1) / 2
+    edges = np.append(x[runs.starts] - half, x[runs.stops[-1] - 1] + half)
+    return edges, runs.sums(result.frequencies) / result.n / (runs.stops - runs.starts), runs.step
+
+
+def _draw_raw(
+    ax: Axes, result: SmoothedPMF, part: slice, *, color: str, alpha: float = 1, label: str = ""
+) -> int:
+    edges, heights, step = _raw_steps(result, part)
+    if len(heights) > MOST_MARKERS:
+        ax.stairs(heights, edges, fill=True, color=color, alpha=alpha, label=label)
+    else:
+        middles, widths = (edges[:-1] + edges[1:]) / 2, 0.85 * np.diff(edges)
+        ax.bar(middles, heights, widths, color=color, alpha=alpha, label=label)
+    return step
+
+
+def _draw_estimate(ax: Axes, result: SmoothedPMF, part: slice, index: int, name: str) -> None:
+    x = _positions(result)[part]
+    ax.plot(
+        x,
+        result.probabilities[part],
+        color=PALETTE[index],
+        linestyle="" if result.is_categorical else _DASHES[index],
+        marker=_MARKERS[index] if result.is_categorical or len(x) <= MOST_MARKERS else "",
+        markersize=5 if result.is_categorical else 3.5,
+        label=name,
+    )
+
+
+def _draw_rows(ax: Axes, groups: Mapping[str, SmoothedPMF]) -> None:
+    """Each group on its own line, scaled to its own height."""
+    for row, group in enumerate(groups.values()):
+        part = shown_part(group)
+        edges, heights, _ = _raw_steps(group, part)
+        scale = 0.9 / max(heights.max(), group.probabilities[part].max())
+        ax.stairs(scale * heights - row, edges, baseline=-row, fill=True, color=GREY, lw=0)
+        style = "." if group.is_categorical else "-"
+        curve = scale * group.probabilities[part] - row
+        ax.plot(_positions(group)[part], curve, style, color=BLUE, lw=1.2, markersize=4)
+    every = -(-len(groups) // MOST_NAMED_ROWS)
+    names = [f"{label(name, 30, 1)} (n = {group.n:,})" for name, group in groups.items()]
+    ax.set_yticks(0.3 - np.arange(len(names))[::every], names[::every], size="small")
+    ax.set_ylim(0.9 - len(groups), 1)
+    ax.tick_params(axis="y", length=0)
+    ax.set_title("Observed (grey) and smoothed (blue), each on its own scale", size="medium")
+
+
+def _finish(ax: Axes, groups: Mapping[str, SmoothedPMF], name: str, step: int) -> None:
+    ax.set_ylabel("Probability" if step == 1 else "Probability (bars average neighbouring values)")
+    ax.set_ylim(0, ax.get_ylim()[1] * 1.12)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.legend(frameon=False)
+    _label_values(ax, groups, name)
+
+
+def _label_values(ax: Axes, groups: Mapping[str, SmoothedPMF], name: str) -> None:
+    first = next(iter(groups.values()))
+    text = label(name)
+    if first.bin_width is not None:
+        text += f", in classes of {first.bin_width:g}"
+    elif not first.is_categorical:
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    else:
+        every = -(-len(first.support) // MOST_TICK_LABELS)
+        names = [label(value, 20, 1) for value in first.support[::every]]
+        upright = sum(map(len, names)) > 60
+        ax.set_xticks(_positions(first)[::every], names, rotation=90 * upright, size="small")
+    if hidden := sum(g.n - round(g.frequencies[shown_part(g)].sum()) for g in groups.values()):
+        text += f" ({counted(hidden, 'far observation')} not shown)"
+    ax.set_xlabel(text)

@@ -1,0 +1,117 @@
+"""What smoothing a sample gives, and the estimate of one named kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from pmastat.arrays import FloatArray, IntArray
+from pmastat.errors import InputError
+from pmastat.smoothing.bandwidth import Search, fit_in_batches
+from pmastat.smoothing.estimators import Estimator, KernelFit
+from pmastat.smoothing.kernels import Kernel, Triangular
+from pmastat.smoothing.sample import Sample
+from pmastat.smoothing.variance import sampling_variances
+
+
+class Score(NamedTuple):
+    """The cross-validation score of one candidate. What does not apply to it is None."""
+
+    method: str
+    kernel: str | None
+    pooling: int
+    arm: int | None
+    bandwidth: float | None
+    cv: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Probabilities of consecutive integers.
+
+    Attributes:
+        first: The value that the first probability belongs to.
+        probabilities: The estimate.
+        variances: Computes the variance of each probability.
+        description: The estimator in words.
+        scores: The candidates that were compared.
+        tuning: The kernel's name, bandwidth and arm, if one kernel made the estimate.
+    """
+
+    first: int
+    probabilities: FloatArray
+    variances: Callable[[], FloatArray]
+    description: str
+    scores: tuple[Score, ...] = ()
+    tuning: tuple[str | None, float | None, int | None] = (None, None, None)
+
+    def between(self, first: int, last: int) -> Estimate:
+        """The same estimate on other values, cut short or filled with zeros."""
+        shift, length = first - self.first, last - first + 1
+        probabilities = _shifted(self.probabilities.view, shift, length)
+        variances = partial(_shifted, self.variances, shift, length)
+        return replace(self, first=first, probabilities=probabilities, variances=variances)
+
+
+def _shifted(compute: Callable[[], FloatArray], shift: int, length: int) -> FloatArray:
+    kept = compute()[max(shift, 0) : shift + length]
+    shifted = np.zeros(length)
+    shifted[max(-shift, 0) :][: len(kept)] = kept
+    return shifted
+
+
+def arms_of(kernel: Kernel) -> list[int | None]:
+    """Each member's arm, if the kernel has one."""
+    return kernel.arm.tolist() if isinstance(kernel, Triangular) else [None] * len(kernel)
+
+
+def scores_of(method: str, kernel: Kernel, scores: FloatArray, pooling: int = 1) -> list[Score]:
+    """One record for each member of a kernel."""
+    members = zip(arms_of(kernel), kernel.h.tolist(), scores.tolist(), strict=True)
+    return [Score(method, kernel.name, pooling, *member) for member in members]
+
+
+def kernel_estimate(
+    estimator: Estimator, kernel: Kernel, sample: Sample, found: Search | None = None
+) -> Estimate:
+    """The estimate of a kernel with one member, which a search may have found."""
+    fit = next(fit_in_batches(estimator, kernel, sample))
+    if not fit.probabilities.any():
+        raise InputError(
+            f"At bandwidth {kernel.h[0]:g} the {kernel.name} kernel gives these observations no "
+            "weight anywhere. Give a smaller --bandwidth."
+        )
+    name = "plain" if estimator.method == "plain" else f"{estimator.method.upper()}-corrected"
+    (arm,) = arms_of(kernel)
+    description = f"{name} {kernel.name} kernel, bandwidth {kernel.h[0]:.3g}"
+    description += "" if arm is None else f", arm {arm}"
+    scores = []
+    if found is not None:
+        scores = scores_of(estimator.method, found.tried, found.scores)
+        description += ", by cross-validation"
+        if found.cut_short:
+            description += " (the widest tried; --bin-width or --method auto can smooth more)"
+    return Estimate(
+        int(fit.targets[0]),
+        _without_gaps(fit.targets, fit.probabilities[0]),
+        partial(_kernel_variances, estimator, kernel, sample),
+        description,
+        tuple(scores),
+        (kernel.name, float(kernel.h[0]), arm),
+    )
+
+
+def _kernel_variances(estimator: Estimator, kernel: Kernel, sample: Sample) -> FloatArray:
+    # Fitting again spares each result from keeping the kernel's matrix alive.
+    fit = KernelFit(estimator, kernel, sample)
+    return _without_gaps(fit.targets, sampling_variances(fit)[0])
+
+
+def _without_gaps(targets: IntArray, quantity: FloatArray) -> FloatArray:
+    filled = np.zeros(targets[-1] - targets[0] + 1)
+    filled[targets - targets[0]] = quantity
+    return filled

@@ -1,0 +1,211 @@
+"""One column of observations, or a table of values and counts, from a file or a data frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pmastat.arrays import BoolArray, FloatArray, IntArray
+from pmastat.errors import InputError
+from pmastat.tables.cells import Source, Table, Where, parse_where, read_table
+from pmastat.tables.extra_rows import without_repeated_headers, without_totals
+from pmastat.tables.headings import KEY_ROLES, Role, role
+from pmastat.tables.keys import Key
+from pmastat.tables.numbers import is_missing
+from pmastat.tables.records import combine, first_rows
+from pmastat.tables.request import column_names, columns_found, columns_named
+from pmastat.text import counted, fold, listing
+
+NO_COUNTS = "none"
+BLANK_GROUP = "(blank)"
+_USUAL_HEADINGS = ("value", "count", "frequency", "length")
+_FREQUENCY_HEADINGS = ("n", "number", "f")
+_NAMING_ROLES = (*KEY_ROLES, Role.ROW_ID, Role.COMMENT)
+
+
+@dataclass(frozen=True)
+class Group:
+    """The rows that share their values in the grouping columns."""
+
+    key: tuple[str, ...]
+    values: FloatArray | NDArray[np.object_]
+    counts: FloatArray | None
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's observations in groups.
+
+    Attributes:
+        source: The file's name.
+        name: The column's heading.
+        by: The headings of the grouping columns.
+        groups: In order of appearance; just one, with an empty key, without grouping columns.
+        labels: Every category, if the column holds text.
+        notes: What was read and what was left out.
+    """
+
+    source: str
+    name: str
+    by: tuple[str, ...]
+    groups: list[Group]
+    labels: list[str] | None
+    notes: tuple[str, ...]
+
+
+def read_observations(
+    source: Source,
+    *,
+    column: str | None = None,
+    count: str | None = None,
+    by: str | Sequence[str] | None = None,
+    where: Where = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    whole: bool = True,
+) -> Column:
+    """Read a column, leaving out missing values. With `whole`, fractions are refused."""
+    named = [name for name in (column, count) if name] + list(column_names(by))
+    headings = named or _USUAL_HEADINGS
+    table = read_table(
+        source, sheet=sheet, where=where, headings=headings, headerless=True, decimal=decimal
+    )
+    table = without_repeated_headers(table)
+    grouping = columns_named(table, column_names(by), "--by")
+    settled = {*grouping, *columns_found(table, list(parse_where(where)))}
+    value_column, count_column = _choose_columns(table, column, count, settled)
+    naming = [c for c in range(len(table.names)) if not table.is_numeric(c) or c == value_column]
+    amounts = [value_column if count_column is None else count_column]
+    table = without_totals(table, naming, amounts)
+
+    values, present = _values(table, value_column, whole=whole)
+    counts = None if count_column is None else _counts(table, count_column)
+    if counts is not None:
+        present &= ~np.isnan(counts)
+    rows = np.flatnonzero(present if counts is None else present & (counts > 0))
+    name = table.label(value_column)
+    if not len(rows):
+        raise InputError(f"{table.source}: {name} has no observations. Choose another --column.")
+
+    n = len(rows) if counts is None else round(counts[rows].sum())
+    summary = f"{table.source}: {counted(n, 'observation')} of {name}"
+    if count_column is not None:
+        summary += f", with frequencies from {table.label(count_column)}"
+    left_out = [*table.notes]
+    if missing := int(np.count_nonzero(~present)):
+        left_out.append(f"{counted(missing, 'row')} with a missing value left out")
+    groups = [
+        Group(key, values[members], None if counts is None else counts[members])
+        for key, members in _groups(table, grouping, rows)
+    ]
+    labels = sorted(set(values[present].tolist()), key=fold) if values.dtype == object else None
+    by_names = tuple(table.label(c) for c in grouping)
+    notes = ("; ".join([summary, *left_out]) + ".",)
+    return Column(table.source, name, by_names, groups, labels, notes)
+
+
+def _choose_columns(
+    table: Table, column: str | None, count: str | None, settled: set[int]
+) -> tuple[int, int | None]:
+    """The column of values and that of their frequencies, if there is one."""
+    value = None if column is None else table.column(column, "--column")
+    free = [c for c in range(len(table.names)) if c not in settled and c != value]
+    free = [c for c in free if role(table.names[c]) is not Role.PERCENTAGE or len(free) == 1]
+    if count is not None:
+        counts = None if fold(count) == NO_COUNTS else table.column(count, "--count")
+        if value is not None and value == counts:
+            raise InputError("--column and --count name the same column. Leave --count out.")
+        return _only_value(table, free, counts) if value is None else value, counts
+
+    likely = [c for c in free if _may_hold_frequencies(table, c)]
+    if not likely:
+        return _only_value(table, free, None) if value is None else value, None
+    others = [c for c in free if c not in likely]
+    if value is None:
+        if len(likely) == 1 and all(_names_rows(table, c) for c in others):
+            return likely[0], None  # such as the count on each plot
+        value = _only_value(table, others or free, None)
+    heading = table.names[value]
+    is_pair = set(others) <= {value} and role(heading) is not Role.PERIOD
+    if len(likely) == 1 and (
+        is_pair or fold(heading) == "value" or role(heading) is Role.MEASUREMENT
+    ):
+        return value, likely[0]
+    name = table.label(likely[0])
+    raise InputError(
+        f"{table.source}: {name} may say how often each {table.label(value)} occurred. If so, give "
+        f"--count {name}; if each row is one observation, give --column and --count {NO_COUNTS}."
+    )
+
+
+def _may_hold_frequencies(table: Table, column: int) -> bool:
+    heading = table.names[column]
+    is_named = role(heading) is Role.COUNT or fold(heading) in _FREQUENCY_HEADINGS
+    return is_named and table.is_numeric(column)
+
+
+def _names_rows(table: Table, column: int) -> bool:
+    meaning = role(table.names[column])
+    return meaning in _NAMING_ROLES and meaning is not Role.PERIOD
+
+
+def _only_value(table: Table, free: list[int], counts: int | None) -> int:
+    """The one column that can hold the values: the only one, or the only one of numbers."""
+    free = [c for c in free if c != counts]
+    unnaming = [c for c in free if role(table.names[c]) not in _NAMING_ROLES]
+    for columns in (free, unnaming, [c for c in unnaming if table.is_numeric(c)]):
+        if len(columns) == 1:
+            return columns[0]
+    names = listing([table.label(c) for c in range(len(table.names))], 30)
+    raise InputError(
+        f"{table.source}: say which column to smooth with --column, and name a column of "
+        f"frequencies with --count. The columns are: {names}."
+    )
+
+
+def _values(
+    table: Table, column: int, *, whole: bool
+) -> tuple[FloatArray | NDArray[np.object_], BoolArray]:
+    """The column as numbers or labels, and where it is not missing."""
+    if table.is_numeric(column):
+        numbers = table.numbers(column, missing=True)
+        if whole:
+            advice = "is not a whole number. Group measurements with --bin-width, such as 1."
+            _refuse(table, column, numbers % 1 > 0, advice)
+        return numbers, ~np.isnan(numbers)
+    key = Key.of(table, column)
+    # Among labels such as none, light and heavy, the first is an observation.
+    present = np.array([not is_missing(text) or fold(text) == "none" for text in key.values])
+    return np.array(key.values, dtype=object)[key.index], present[key.index]
+
+
+def _counts(table: Table, column: int) -> FloatArray:
+    counts = table.numbers(column, missing=True)
+    advice = "is no frequency. Give the number of times that the value was observed."
+    _refuse(table, column, (counts < 0) | (counts % 1 > 0), advice)
+    return counts
+
+
+def _refuse(table: Table, column: int, wrong: BoolArray, advice: str) -> None:
+    if wrong.any():
+        row = int(wrong.argmax())
+        raise InputError(f"{table.place(row, column)}: {table.body.row(row)[column]} {advice}")
+
+
+def _groups(
+    table: Table, columns: list[int], rows: IntArray
+) -> list[tuple[tuple[str, ...], IntArray]]:
+    """Each group's key and rows."""
+    if not columns:
+        return [((), rows)]
+    keys = [Key.of(table, column) for column in columns]
+    group = np.zeros(len(rows), dtype=np.int64)
+    for key in keys:
+        group = combine(group, key.index[rows])
+    members = np.split(rows[np.argsort(group, kind="stable")], np.cumsum(np.bincount(group))[:-1])
+    names = [
+        tuple(key.values[key.index[row]] or BLANK_GROUP for key in keys)
+        for row in rows[first_rows(group)]
+    ]
+    return list(zip(names, members, strict=True))
