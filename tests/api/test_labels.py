@@ -154,6 +154,15 @@ def test_smoothed_distributions_align_on_their_support():
         estimate(low, model=high)
 
 
+def test_smoothed_distributions_need_the_same_classes_but_may_share_none():
+    def lengths(start, width):
+        return smooth(np.arange(20) + start, bin_width=width, method="plain", bandwidth=1, arm=1)
+
+    assert pma(lengths(10, 5), reference=lengths(500, 5)) == 0
+    with pytest.raises(InputError, match="width 5 but reference of width 10"):
+        pma(lengths(10, 5), reference=lengths(10, 10))
+
+
 def test_percentages_give_an_index_but_no_interval():
     table = replace(count_table(), is_count=np.array([True, False, True]))
     assert pma(table, model=MODEL)["mid"] == pytest.approx(0.4)
@@ -191,6 +200,8 @@ def test_depth_averages_over_subsamples():
         (sparse.csr_array([[1, 0], [0, 0]]), {"model": [1, 1]}, r"counts\[1\] is all zeros"),
         (pl.DataFrame({"taxon": ["a"], "count": [1]}), {"model": MODEL}, "read_counts"),
         ({"Nais": 1, np.nan: 2}, {"model": MODEL}, "Class 1 of counts has no label"),
+        ([FRAME.loc["up"], FRAME.loc["up"][::-1]], {"model": MODEL}, "one data frame"),
+        ({"up": MODEL, "down": MODEL}, {"model": MODEL}, "one data frame"),
         ("ny-ponar", {"model": "ny-riffle"}, "different groups"),
         (FRAME, {"model": MODEL, "depth": 9}, r"counts\['up'\] has only 8"),
         ([9, 9], {"reference": [1, 2], "depth": 4}, "reference has only 3"),

@@ -19,7 +19,7 @@ from pmastat.arrays import BoolArray, FloatArray
 from pmastat.errors import InputError
 
 NAMES = {"bias": "bias", "sd": "SD", "rmse": "RMSE"}
-FIRST_RATIO = 1.3  # between the sizes tried first
+FIRST_RATIO = 2.5  # between the sizes tried first
 SPLIT = np.linspace(0, 1, 7)[1:-1]  # where a gap is tried next
 TIE_TOLERANCE = 1e-12  # relative: a target that is met exactly counts as met
 # How far the variance may rise inside a gap. Generous, but measured rather than proved.
@@ -47,7 +47,8 @@ class Errors(NamedTuple):
 
 def smallest_size(p: FloatArray, q: FloatArray, targets: Mapping[str, float], m: int | None) -> int:
     """The smallest n such that every size from n up meets the targets, which `NAMES` keys."""
-    horizon = _horizon(p, q, targets, m)
+    floor = _floor(p, q, targets, m)
+    horizon = _horizon(p, targets, floor)
     steps = math.ceil(math.log(horizon, FIRST_RATIO)) + 1
     untried = np.unique(np.geomspace(1, horizon, steps).round())
     table = np.empty((3, 0))  # sizes, with their errors
@@ -59,7 +60,7 @@ def smallest_size(p: FloatArray, q: FloatArray, targets: Mapping[str, float], m:
         table = table[:, table[0].argsort()]
         table = table[:, table[0] >= last_miss]
         sizes = table[0]
-        is_doubtful = _worst_in_gaps(sizes, Errors(*table[1:]), q).miss(targets)
+        is_doubtful = _worst_in_gaps(sizes, Errors(*table[1:]), floor, q).miss(targets)
         inside = sizes[:-1][is_doubtful, None] + np.diff(sizes)[is_doubtful, None] * SPLIT
         untried = np.setdiff1d(inside.round(), sizes)
     if last_miss >= MAX_SIZE:
@@ -77,34 +78,40 @@ def _errors(
     return Errors(np.abs(overlap(p, q) - mean), variance)
 
 
-def _horizon(p: FloatArray, q: FloatArray, targets: Mapping[str, float], m: int | None) -> int:
-    """A size past which the targets hold, or an error if the reference is too small for that.
+def _floor(p: FloatArray, q: FloatArray, targets: Mapping[str, float], m: int | None) -> Errors:
+    """The errors that remain however many are counted, which must leave room for the targets."""
+    if m is None:
+        return Errors(np.zeros(1), np.zeros(1))
+    floor = _errors(q, p, np.array([float(m)]), None)
+    for name, target in targets.items():
+        if (least := floor.measure(name)[0]) >= target:
+            raise InputError(
+                f"No sample size reaches {name}={target:g}: the reference of m={m:,} alone "
+                f"leaves the {NAMES[name]} at {least:.3g}, however many are counted. "
+                "Count a larger reference, or relax the target."
+            )
+    return floor
+
+
+def _horizon(p: FloatArray, targets: Mapping[str, float], floor: Errors) -> int:
+    """A size past which the targets hold.
 
     Counting n rather than everything adds a variance of at most 1/(4n), since one individual moves
     the PMA by at most 1/n, and a bias of at most ½ Σ sqrt(p(1 - p)/n).
     """
-    margins = dict(targets)
-    if m is not None:
-        unlimited = _errors(q, p, np.array([float(m)]), None)
-        for name, target in targets.items():
-            floor = float(unlimited.measure(name)[0])
-            if floor >= target:
-                raise InputError(
-                    f"No sample size reaches {name}={target:g}: the reference of m={m:,} alone "
-                    f"leaves the {NAMES[name]} at {floor:.3g}, however many are counted. "
-                    "Count a larger reference, or relax the target."
-                )
-            margins[name] -= floor
+    room = min(target - float(floor.measure(name)[0]) for name, target in targets.items())
     reach = math.hypot(0.5, 0.5 * np.sqrt(p * (1 - p)).sum())
-    return math.ceil(min(reach / min(margins.values()), math.sqrt(MAX_SIZE) - 1e-9) ** 2)
+    return min(math.ceil((reach / room) ** 2), MAX_SIZE)
 
 
-def _worst_in_gaps(sizes: FloatArray, errors: Errors, q: FloatArray) -> Errors:
+def _worst_in_gaps(sizes: FloatArray, errors: Errors, floor: Errors, q: FloatArray) -> Errors:
     """The largest errors that sizes between each pair of neighbours could have."""
     start, end = sizes[:-1], sizes[1:]
     at_ends = np.maximum(errors.variance[:-1], errors.variance[1:])
     # A class ripples once each time that nq passes a whole number.
     cycles = np.minimum(np.outer(end - start, np.minimum(q, 1 - q)), 1).sum(axis=1)
     ripple = np.minimum(RIPPLE * cycles / start**2, MAX_RELATIVE_RIPPLE * at_ends)
-    hump = at_ends * np.log(end / start) ** 2
+    # The part of the variance that depends on n can also peak smoothly between the ends.
+    excess = np.abs(errors.variance - floor.variance)
+    hump = np.maximum(excess[:-1], excess[1:]) * np.log(end / start) ** 2
     return Errors(errors.bias[:-1], at_ends + ripple + hump)

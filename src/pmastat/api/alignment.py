@@ -115,7 +115,13 @@ def match_classes(first: Profiles, second: Profiles) -> tuple[Profiles, Profiles
     if first.classes is None or second.classes is None:
         return first, second
     first_keys, second_keys = _keys(first.classes, first.name), _keys(second.classes, second.name)
-    if set(first_keys).isdisjoint(second_keys) and not (first.is_scale and second.is_scale):
+    if first.class_width and second.class_width:  # these may truly have no class in common
+        if first.class_width != second.class_width:
+            raise InputError(
+                f"{first.name} has classes of width {first.class_width:g} but {second.name} of "
+                f"width {second.class_width:g}. Smooth both with the same bin_width."
+            )
+    elif set(first_keys).isdisjoint(second_keys):
         raise InputError(
             f"{first.name} ({listing(first.classes, 3)}) and {second.name} "
             f"({listing(second.classes, 3)}) share no label. Check that both name the same "

@@ -38,7 +38,7 @@ class Profiles:
         ranks: The lineage that the table gives for each taxon.
         not_counts: Why the values are not numbers of individuals, whatever they look like.
         model: The model whose shares these are.
-        is_scale: Whether the labels are values on a scale, so that two tables may share none.
+        class_width: The width of the classes, if they are steps along a number line.
         is_whole: Whether the values came as integers, and so need no rounding.
     """
 
@@ -49,7 +49,7 @@ class Profiles:
     ranks: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     not_counts: str = ""
     model: Model | None = None
-    is_scale: bool = False
+    class_width: float | None = None
     is_whole: bool = False
 
     def locate(self, position: tuple[int, ...]) -> str:
@@ -92,6 +92,7 @@ def _convert(table: Table, name: str) -> Profiles:
     if isinstance(table, np.ndarray):
         return Profiles(name, validation.as_numbers(table, name), is_whole=table.dtype.kind == "i")
     if isinstance(table, list | tuple):
+        _check_unlabelled(table, name)
         return Profiles(name, validation.as_numbers(table, name))
     if isinstance(table, Mapping):
         return _from_mapping(table, name)
@@ -106,8 +107,19 @@ def _convert(table: Table, name: str) -> Profiles:
     return Profiles(name, validation.as_numbers(table, name))
 
 
+def _check_unlabelled(entries: Sequence[object], name: str) -> None:
+    """Refuse nested dicts and Series, whose labels NumPy would drop."""
+    if any(hasattr(kind, "keys") for kind in set(map(type, entries))):
+        raise InputError(
+            f"{name} holds several labelled tables. Join them in one data frame with samples in "
+            "rows, such as pandas.DataFrame(list_of_samples).fillna(0)."
+        )
+
+
 def _from_mapping(table: Mapping[Hashable, object], name: str) -> Profiles:
-    values = validation.as_numbers(list(table.values()), name)
+    entries = list(table.values())
+    _check_unlabelled(entries, name)
+    values = validation.as_numbers(entries, name)
     if values.ndim > 2:
         raise InputError(f"{name} must have one number, or one list of numbers, for each class.")
     # A dict of lists has a class in each entry, as the columns of a data frame do.
@@ -163,7 +175,8 @@ def _from_smoothed(smoothed: Table, name: str) -> Profiles:
     probabilities: FloatArray = smoothed.probabilities
     reason = "is a smoothed distribution, not a counted sample"
     support = smoothed.support.tolist()
-    return Profiles(name, probabilities, support, not_counts=reason, is_scale=True)
+    width = None if smoothed.is_categorical else smoothed.bin_width or 1
+    return Profiles(name, probabilities, support, not_counts=reason, class_width=width)
 
 
 def _from_model(model: Model, name: str) -> Profiles:
