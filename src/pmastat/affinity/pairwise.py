@@ -46,23 +46,17 @@ class _Tile:
     second: _Block
 
 
-def defined_samples(values: Abundances, depth: int | None) -> BoolArray:
-    """Which samples have a profile: those that reach the depth, or else are not empty."""
-    totals = np.asarray(values.sum(axis=1))
-    return totals > 0 if depth is None else totals >= depth
-
-
 def fill_matrix(
     matrix: FloatArray,
     values: Abundances,
+    defined: BoolArray,
     *,
     depth: int | None,
     distance: bool,
     n_jobs: int | None,
     progress: bool,
 ) -> None:
-    """Fill a square matrix with the PMA, or 1 - PMA, of each pair of rows; NaN if undefined."""
-    defined = defined_samples(values, depth)
+    """Fill a square matrix with the PMA, or 1 - PMA, of each pair of `defined` rows, else NaN."""
     tiles = _tiles(values, defined, depth)
     title = "Comparing samples" if progress else None
     # The tiles are the unit of parallel work; BLAS's own threads would compete with them.
@@ -73,8 +67,9 @@ def fill_matrix(
             matrix[tile.rows, tile.columns] = part
             if tile.rows != tile.columns:
                 matrix[tile.columns, tile.rows] = part.T
-    matrix[~defined] = np.nan
-    matrix[:, ~defined] = np.nan
+    if not defined.all():
+        matrix[~defined] = np.nan
+        matrix[:, ~defined] = np.nan
 
 
 def _tiles(values: Abundances, defined: BoolArray, depth: int | None) -> list[_Tile]:

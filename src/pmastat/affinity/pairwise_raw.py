@@ -58,16 +58,18 @@ class ShareBlock:
 
 
 def _dense_overlap(first: FloatArray, second: FloatArray) -> FloatArray:
-    """By min(p, q) = (p + q - |p - q|) / 2."""
-    if not first.size:
-        return np.zeros((len(first), len(second)))
+    overlap: FloatArray
+    if first.size * len(second) <= _BATCH_PAIRS:  # too little work to repay the import below
+        overlap = np.minimum(first[:, None], second) @ np.ones(first.shape[1])
+        return overlap
     from scipy.spatial.distance import cdist, pdist, squareform
 
     if first is second:
         apart = squareform(pdist(first, "cityblock"))
     else:
         apart = cdist(first, second, "cityblock")
-    overlap: FloatArray = np.add.outer(first.sum(axis=1), second.sum(axis=1))
+    # min(p, q) = (p + q - |p - q|) / 2
+    overlap = np.add.outer(first.sum(axis=1), second.sum(axis=1))
     overlap -= apart
     overlap /= 2
     return overlap

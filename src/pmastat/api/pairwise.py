@@ -7,12 +7,13 @@ import shutil
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pmastat.affinity.pairwise import defined_samples, fill_matrix
+from pmastat.affinity.pairwise import fill_matrix
 from pmastat.affinity.validation import as_size
 from pmastat.api.labels import Profiles, Table, as_profiles
 from pmastat.arrays import BoolArray, FloatArray
@@ -131,10 +132,11 @@ class AllPairs:
     def __len__(self) -> int:
         return int(self.profiles.values.shape[0])
 
-    @property
+    @cached_property
     def defined(self) -> BoolArray:
         """Which samples can be compared."""
-        return defined_samples(self.profiles.values, self.depth)
+        totals = np.asarray(self.profiles.values.sum(axis=1))
+        return totals > 0 if self.depth is None else totals >= self.depth
 
     def undefined_message(self, limit: int = 20) -> str:
         """A sentence that names the samples that cannot be compared; empty if there are none."""
@@ -191,6 +193,7 @@ class AllPairs:
         fill_matrix(
             matrix,
             self.profiles.values,
+            self.defined,
             depth=self.depth,
             distance=self.distance,
             n_jobs=self.n_jobs,
