@@ -130,8 +130,8 @@ def test_the_site_plot_puts_each_value_on_its_labelled_row():
 
 def test_the_report_says_why_a_site_scored_as_it_did():
     text = " ".join(Page(report_html(assess(survey(scoring(70)), "ny-riffle"))).texts)
-    assert "Ephemeroptera −30 (10% for 40%)" in text
-    assert "Chironomidae +30 (50% for 20%)" in text
+    assert "Ephemeroptera 10% (model 40%): −30" in text
+    assert "Chironomidae 50% (model 20%)" in text
 
 
 def test_reports_of_other_models_and_of_samples_without_a_value(tmp_path):

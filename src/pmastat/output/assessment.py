@@ -73,10 +73,11 @@ def _terminal(assessment: Assessment, rows: pd.DataFrame, per: Per) -> Renderabl
         zip(*(column.cells for column in columns), strict=True),
         left=[position for position, column in enumerate(columns) if column.is_text],
     )
-    legend = [literal(f"{flag.letter}  {flag}") for flag in flags_in(rows.get("flags", ()))]
-    return Group(
-        body, "", *legend, *([""] if legend else []), literal(assessment.conclusion, "bold")
-    )
+    legend = [f"{flag.letter}  {flag}" for flag in flags_in(rows.get("flags", ()))]
+    if any(column.header == "Sure" for column in columns):
+        legend.insert(0, "Sure: the probability that the status is right.")
+    closing = [literal("\n".join(legend) + "\n")] if legend else []
+    return Group(body, "", *closing, literal(assessment.conclusion, "bold"))
 
 
 def _workbook(assessment: Assessment, path: Path) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pmastat.assessment.flags import flags_in
 from pmastat.assessment.result import Assessment, labels_of
+from pmastat.assessment.unmatched import amount
 from pmastat.output.terminal import number, percent, probability
 
 
@@ -60,6 +61,19 @@ def group_columns(rows: pd.DataFrame) -> list[Column]:
         _numbers("Observed %", rows["observed_share"], percent),
         _numbers("Model %", rows["model_share"], percent),
         _numbers("Shortfall", rows["shortfall"], percent),
+    ]
+
+
+def placement_columns(assessment: Assessment) -> list[Column]:
+    """Each taxon's group, most abundant first."""
+    rows = assessment.placement.to_frame().sort_values(
+        "individuals", ascending=False, kind="stable"
+    )
+    return [
+        Column("Taxon", rows["taxon"].tolist(), is_text=True),
+        _numbers("Individuals", rows["individuals"], amount),
+        Column("Group", rows["group"].tolist(), is_text=True),
+        Column("Why", rows["placed"].tolist(), is_text=True),
     ]
 
 

@@ -10,7 +10,7 @@ from typing import TextIO
 from pmastat.errors import InputError
 from pmastat.files import write_all
 from pmastat.output.delimited import write_csv, write_json
-from pmastat.output.terminal import literal, show, tell
+from pmastat.output.terminal import note, show, tell
 from pmastat.output.view import View, Writer
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -31,14 +31,14 @@ def deliver(view: View, form: Format | None, paths: Sequence[Path]) -> None:
         form = Format.table
     if form is Format.table:
         terminal = view.terminal()
-        for note in view.notes:
-            show(literal(note))
+        for text in view.notes:
+            show(note(text))
         if view.notes:
             show("")
         show(terminal)
     else:
-        for note in view.notes:
-            tell(note)
+        for text in view.notes:
+            tell(text)
         if form is not None:
             (write_csv if form is Format.csv else write_json)(view.frame(), sys.stdout)
     for path in paths:

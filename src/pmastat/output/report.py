@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pmastat.arrays import FloatArray
 from pmastat.assessment.flags import Flag, flags_in
 from pmastat.assessment.grading import VERDICTS
 from pmastat.assessment.result import Assessment, labels_of
@@ -30,36 +31,46 @@ _CAPTIONS = {
 class _Reason:
     site: str
     pma: str
-    lacking: str
-    abundant: str
+    lacking: list[str]
+    abundant: list[str]
 
 
 def report_html(assessment: Assessment) -> str:
     """One file that needs no network: the answer, the tables, figures, reasons and methods."""
+    template = TEMPLATES.get_template("report.html")
+    return template.render(report_parts(assessment), figures=report_figures(assessment))
+
+
+def report_figures(assessment: Assessment) -> list[tuple[str, str]]:
+    """Each figure's caption and image address."""
+    return [
+        (caption, image_address(assessment_figure(assessment, kind)))
+        for kind, caption in _CAPTIONS.items()
+        if assessment.model.classes or kind != "probabilities"
+    ]
+
+
+def report_parts(assessment: Assessment) -> dict[str, object]:
+    """What the sections other than the figures are filled from."""
     classes = assessment.model.classes
     verdicts = assessment.sites["verdict"]
     names = np.array(labels_of(assessment.site_layout.keys), dtype=object)
-    return TEMPLATES.get_template("report.html").render(
-        assessment=assessment,
-        classes=classes,
-        certainty=f"{100 * assessment.certainty:g}%",
-        tally={verdict: int((verdicts == verdict).sum()) for verdict in VERDICTS},
-        failing=listing(names[verdicts == "fail"], MAX_NAMED_SITES),
-        undecided=listing(names[verdicts.isna()], MAX_NAMED_SITES),
-        sample_again=_sample_again(assessment),
-        sites=site_columns(assessment),
-        samples=sample_columns(assessment),
-        colours={"Status": class_colours(classes), "Verdict": VERDICT_COLOURS},
-        figures=[
-            (caption, image_address(assessment_figure(assessment, kind)))
-            for kind, caption in _CAPTIONS.items()
-            if classes or kind != "probabilities"
-        ],
-        reasons=_reasons(assessment),
-        flags=_flagged_sites(assessment),
-        methods=methods_paragraph(assessment),
-        provenance=provenance(assessment),
-    )
+    return {
+        "assessment": assessment,
+        "classes": classes,
+        "certainty": f"{100 * assessment.certainty:g}%",
+        "tally": {verdict: int((verdicts == verdict).sum()) for verdict in VERDICTS},
+        "failing": listing(names[verdicts == "fail"], MAX_NAMED_SITES),
+        "undecided": listing(names[verdicts.isna()], MAX_NAMED_SITES),
+        "sample_again": _sample_again(assessment),
+        "sites": site_columns(assessment),
+        "samples": sample_columns(assessment),
+        "colours": {"Status": class_colours(classes), "Verdict": VERDICT_COLOURS},
+        "reasons": _reasons(assessment),
+        "flags": _flagged_sites(assessment),
+        "methods": methods_paragraph(assessment),
+        "provenance": provenance(assessment),
+    }
 
 
 def _sample_again(assessment: Assessment) -> list[str]:
@@ -83,26 +94,21 @@ def _reasons(assessment: Assessment) -> list[_Reason]:
     observed, model, shortfall = assessment.site_group_shares
     groups = assessment.model.groups
 
-    def largest(site: int, gaps: np.ndarray, sign: str) -> str:
-        top = [group for group in np.argsort(-gaps)[:MAX_REASONS] if gaps[group] >= NOTABLE_SHARE]
-        return "; ".join(
-            f"{groups[group]} {sign}{percent(gaps[group], 0)} "
-            f"({percent(observed[site, group], 0)}% for {percent(model[site, group], 0)}%)"
-            for group in top
-        )
+    def largest(gaps: FloatArray) -> list[int]:
+        return [group for group in np.argsort(-gaps)[:MAX_REASONS] if gaps[group] >= NOTABLE_SHARE]
 
-    surplus = observed - model + shortfall
-    return [
-        _Reason(
-            name,
-            percent(pma),
-            largest(site, shortfall[site], "−"),
-            largest(site, surplus[site], "+"),
-        )
-        for site, (name, pma) in enumerate(
-            zip(labels_of(assessment.site_layout.keys), assessment.sites["pma"], strict=True)
-        )
-    ]
+    def shares(site: int, group: int) -> str:
+        found, expected = percent(observed[site, group], 0), percent(model[site, group], 0)
+        return f"{groups[group]} {found}% (model {expected}%)"
+
+    reasons = []
+    names = labels_of(assessment.site_layout.keys)
+    for site, pma in enumerate(assessment.sites["pma"]):
+        lost = shortfall[site]
+        lacking = [f"{shares(site, group)}: −{percent(lost[group], 0)}" for group in largest(lost)]
+        abundant = [shares(site, group) for group in largest(observed[site] - model[site])]
+        reasons.append(_Reason(names[site], percent(pma), lacking, abundant))
+    return reasons
 
 
 def _flagged_sites(assessment: Assessment) -> list[tuple[Flag, int, int]]:

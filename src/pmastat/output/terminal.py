@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console, JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+WIDTH = 80
 MAX_ROWS = 1000
 # Control codes, and the marks that reverse the direction of what follows.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -39,21 +40,31 @@ def table(
     headers: Sequence[str], rows: Iterable[Sequence[object]], *, left: Collection[int] = (0,)
 ) -> Table:
     """A table whose `left` columns hold text, which wraps if it must; numbers are never cut."""
-    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0))
-    for position, header in enumerate(headers):
-        is_text = position in left
-        result.add_column(
-            literal(header),
-            justify="left" if is_text else "right",
-            no_wrap=not is_text,
-            overflow="fold",
-        )
     remaining = iter(rows)
-    for row in islice(remaining, MAX_ROWS):
-        result.add_row(*(cell if isinstance(cell, Text) else literal(cell) for cell in row))
+    cells = [
+        [cell if isinstance(cell, Text) else literal(cell) for cell in row]
+        for row in (headers, *islice(remaining, MAX_ROWS))
+    ]
+    text_width = sum(max(cell.cell_len for cell in column) for column in zip(*cells, strict=True))
+    extra_gap = int(text_width + 2 * len(headers) <= WIDTH)
+    result = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, extra_gap)
+    )
+    for position, header in enumerate(cells[0]):
+        is_text = position in left
+        justify: JustifyMethod = "left" if is_text else "right"
+        result.add_column(header, justify=justify, no_wrap=not is_text, overflow="fold")
+    for row in cells[1:]:
+        result.add_row(*row)
     if next(remaining, None) is not None:
         result.caption = f"These are the first {MAX_ROWS:,} rows. --format csv gives them all."
     return result
+
+
+def note(text: str) -> Text:
+    """A remark above a table. If long, it starts afresh after its first colon."""
+    subject, colon, rest = text.partition(": ")
+    return literal(f"{subject}:\n{rest}" if colon and len(text) > WIDTH > len(subject) else text)
 
 
 def show(renderable: RenderableType, *, stderr: bool = False) -> None:

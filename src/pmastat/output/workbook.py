@@ -1,5 +1,6 @@
 """Data frames as the sheets of an Excel workbook."""
 
+import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,8 @@ from pmastat.errors import InputError
 MAX_ROWS = 1_048_575  # Excel's limits, less the header
 MAX_COLUMNS = 16_384
 MAX_WIDTH = 100
+LINE_HEIGHT = 15
+_TEXT = {"align": "left", "indent": 1, "valign": "top"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ def write_workbook(sheets: Sequence[Sheet], path: Path) -> None:
             worksheet = workbook.add_worksheet(sheet.name)
             for position in range(sheet.frame.shape[1]):
                 _write_column(workbook, worksheet, sheet, position)
+            if sheet.wrap:
+                _fit_rows(worksheet, sheet.frame)
             worksheet.freeze_panes(1, sheet.frozen_columns)
             worksheet.set_landscape()
             worksheet.fit_to_pages(1, 0)
@@ -69,15 +74,25 @@ def _write_column(workbook: Workbook, worksheet: Worksheet, sheet: Sheet, positi
             worksheet.write_number(row, position, cell)
     else:
         width = max((len(str(cell)) for cell in column.unique()), default=0)
-        style = {"num_format": "@", "valign": "top", "text_wrap": sheet.wrap}
+        # As "@" a cell stays text when someone edits it.
+        style = {**_TEXT, "text_wrap": True} if sheet.wrap else {**_TEXT, "num_format": "@"}
         colours = sheet.fills.get(name, {})
-        fills = {text: workbook.add_format({"bg_color": code}) for text, code in colours.items()}
+        fills = {
+            text: workbook.add_format({**style, "bg_color": code}) for text, code in colours.items()
+        }
         for row, cell in cells:
             worksheet.write_string(row, position, str(cell), fills.get(cell))
-    heading = {"bold": True, "bottom": 1, "align": "right" if is_number else "left"}
+    heading = {"bold": True, "bottom": 1, **({"align": "right"} if is_number else _TEXT)}
     worksheet.write_string(0, position, name, workbook.add_format(heading))
-    width = min(max(width, len(name)) + 2, MAX_WIDTH)
+    width = min(max(width, len(name)) + 4, MAX_WIDTH)
     worksheet.set_column(position, position, width, workbook.add_format(style))
+
+
+def _fit_rows(worksheet: Worksheet, frame: pd.DataFrame) -> None:
+    """Make room for wrapped text, which LibreOffice does not do by itself."""
+    for row, cells in enumerate(frame.itertuples(index=False), start=1):
+        lines = max(len(textwrap.wrap(str(cell), MAX_WIDTH - 15)) for cell in cells)
+        worksheet.set_row(row, LINE_HEIGHT * max(lines, 1))
 
 
 def _number_format(column: pd.Series) -> str:

@@ -14,36 +14,36 @@ from pmastat.files import write_all
 
 # Each taxon's abundance in a clean stony stream, a clean sandy one and a polluted one.
 _TAXA = {
-    "Baetis sp.": (18, 12, 2),
+    "Baetis sp.": (18, 12, 0),
     "Ephemerella sp.": (9, 3, 0),
     "Epeorus sp.": (7, 0, 0),
     "Maccaffertium sp.": (6, 6, 0),
-    "Caenis sp.": (1, 15, 1),
+    "Caenis sp.": (1, 15, 0),
     "Acroneuria sp.": (3, 1, 0),
     "Leuctra sp.": (3, 1, 0),
-    "Hydropsyche sp.": (6, 5, 4),
+    "Hydropsyche sp.": (6, 5, 1),
     "Chimarra sp.": (3, 1, 0),
     "Rhyacophila sp.": (3, 0, 0),
     "Optioservus sp.": (7, 2, 0),
-    "Stenelmis sp.": (2, 7, 2),
+    "Stenelmis sp.": (2, 7, 0),
     "Polypedilum sp.": (7, 10, 12),
     "Cricotopus sp.": (6, 7, 16),
-    "Chironomus sp.": (0, 2, 22),
+    "Chironomus sp.": (0, 2, 30),
     "Tanytarsus sp.": (5, 8, 3),
-    "Simulium sp.": (5, 2, 2),
-    "Undetermined Naididae": (3, 5, 24),
-    "Gammarus sp.": (2, 7, 3),
-    "Caecidotea sp.": (0, 2, 7),
-    "Physa sp.": (1, 3, 5),
+    "Simulium sp.": (5, 2, 0),
+    "Undetermined Naididae": (3, 5, 32),
+    "Gammarus sp.": (2, 7, 0),
+    "Caecidotea sp.": (0, 2, 4),
+    "Physa sp.": (1, 3, 2),
 }
 _STONY, _SANDY, _POLLUTED = np.array(list(_TAXA.values()), dtype=float).T
 _POLLUTION_BY_SITE = {
     "Alder": 0.0,
     "Birch": 0.2,
-    "Cedar": 0.45,
-    "Elm": 0.66,
-    "Hazel": 0.78,
-    "Maple": 0.97,
+    "Cedar": 0.5,
+    "Elm": 0.72,
+    "Hazel": 0.88,
+    "Maple": 1.0,
 }
 _PATCHINESS = 0.35  # the SD of a taxon's log abundance between replicates
 _SITE_VARIATION = 0.5
@@ -102,12 +102,14 @@ EXAMPLES: dict[str, Callable[[], pd.DataFrame]] = {
 }
 
 
+def example_text(name: str) -> str:
+    """The example file of that name."""
+    return EXAMPLES[name]().to_csv(index=False, lineterminator="\n")
+
+
 def write_examples(folder: Path) -> list[Path]:
     """Write the example files, unless a different file has one of their names."""
-    texts = {
-        folder / name: make().to_csv(index=False, lineterminator="\n")
-        for name, make in EXAMPLES.items()
-    }
+    texts = {folder / name: example_text(name) for name in EXAMPLES}
     for path, text in texts.items():
         if path.exists() and not (path.is_file() and path.read_bytes() == text.encode()):
             raise InputError(f"{path} exists already. Name another folder: pmastat example FOLDER")
