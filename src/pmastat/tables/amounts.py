@@ -1,13 +1,16 @@
 """Telling counts from percentages and densities, and finding the number counted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from pmastat.affinity.validation import WHOLE_TOLERANCE
 from pmastat.arrays import BoolArray, FloatArray
-from pmastat.tables.request import Values
+from pmastat.errors import InputError
+from pmastat.tables.descriptions import Descriptions
+from pmastat.tables.headings import Role, with_role, words
+from pmastat.tables.request import Request, Values
 
 _ROUNDING = 0.03  # how far the sum of rounded percentages may be from the whole
 _FEW = 0.25  # up to this share of samples, fractions are exceptions in a table of counts
@@ -18,43 +21,66 @@ class Amounts:
     """What a table's values are.
 
     Attributes:
-        counts: The values, with floating-point error rounded away from counts.
+        counts: The values, with floating-point error rounded away from whole numbers.
         totals: Their sum in each sample.
-        is_whole: Whether all of a sample's values are whole numbers.
-        is_count: Whether they are numbers of individuals.
+        is_count: Whether a sample's values are numbers of individuals.
+        n: The number counted in each sample, or NaN.
         kind: What most samples hold.
+        total_column: The column that gave the number counted.
     """
 
     counts: csr_array
     totals: FloatArray
-    is_whole: BoolArray
     is_count: BoolArray
+    n: FloatArray
     kind: Values
+    total_column: int | None = None
 
 
-def classify(values: csr_array, stated: str | None) -> Amounts:
+def read_amounts(
+    values: csr_array, stated: str | None, described: Descriptions, request: Request
+) -> Amounts:
+    """Classify the values, given what the file states of them, and find each sample's n."""
+    amounts = _classify(values, request.values or stated)
+    if request.total:
+        column: int | None = described.table.column(request.total, "--total")
+    else:
+        column = None if amounts.is_count.all() else _conventional_total(described, amounts)
+    if column is None:
+        return amounts
+    counted = _numbers_counted(described, column)
+    differs = (amounts.totals > 0) & (counted > 0) & (counted != amounts.totals)
+    if request.total and amounts.kind is Values.COUNTS and not request.values and differs.any():
+        amounts = _classify(values, _scale(amounts.totals))
+    n = np.where(amounts.is_count, amounts.totals, counted)
+    return replace(amounts, n=n, total_column=column)
+
+
+def is_fraction(values: FloatArray) -> BoolArray:
+    return np.abs(values - values.round()) > WHOLE_TOLERANCE * values
+
+
+def _classify(values: csr_array, stated: str | None) -> Amounts:
     """Whole numbers are counts, whatever they add up to, unless stated or the rest are not."""
-    rounded = values.data.round()
-    is_fraction = np.abs(values.data - rounded) > WHOLE_TOLERANCE * np.maximum(rounded, 1e-300)
-    data = np.where(is_fraction, values.data, rounded)
+    fractions = is_fraction(values.data)
+    data = np.where(fractions, values.data, values.data.round())
     counts = csr_array((data, values.indices, values.indptr), shape=values.shape)
     totals = np.asarray(counts.sum(axis=1), dtype=np.float64)
-    is_whole = np.diff(np.append(0, np.cumsum(is_fraction))[values.indptr]) == 0
-
+    is_whole = np.diff(np.searchsorted(np.flatnonzero(fractions), values.indptr)) == 0
     is_empty = totals == 0
     if stated:
         kind = Values(stated)
-        is_count = np.full(len(totals), kind is Values.COUNTS)
+        is_count = is_whole & (kind is Values.COUNTS)
     elif np.count_nonzero(~is_whole) <= _FEW * np.count_nonzero(~is_empty):
         kind, is_count = Values.COUNTS, is_whole
-    elif scale_of(totals[~is_whole]) is Values.PERCENTAGES:
-        kind, is_count = Values.PERCENTAGES, is_whole & ~_are_shares(totals)
     else:
-        kind, is_count = Values.DENSITIES, is_empty
-    return Amounts(counts, totals, is_whole, is_count | is_empty, kind)
+        kind = _scale(totals[~is_whole])
+        is_count = is_whole & ~_are_shares(totals) & (kind is Values.PERCENTAGES)
+    is_count = is_count | is_empty
+    return Amounts(counts, totals, is_count, np.where(is_count, totals, np.nan), kind)
 
 
-def scale_of(totals: FloatArray) -> Values:
+def _scale(totals: FloatArray) -> Values:
     """What values that are not counts must be, given their sums."""
     are_shares = _are_shares(totals[totals > 0])
     return Values.PERCENTAGES if 2 * are_shares.sum() >= len(are_shares) else Values.DENSITIES
@@ -62,3 +88,39 @@ def scale_of(totals: FloatArray) -> Values:
 
 def _are_shares(totals: FloatArray) -> BoolArray:
     return np.isclose(totals, 100, rtol=_ROUNDING) | np.isclose(totals, 1, rtol=_ROUNDING)
+
+
+def _numbers_counted(described: Descriptions, column: int) -> FloatArray:
+    table = described.table
+    if column not in described.constant:
+        raise InputError(
+            f"{table.source}: {table.label(column)} does not have one value for each sample, so it "
+            "cannot be the number counted. Correct --total."
+        )
+    counted = described.numbers(column)
+    for sample in np.flatnonzero((counted < 0) | (counted % 1 > 0)):
+        raise InputError(
+            f"{table.place(described.constant[column][sample], column)}: {counted[sample]:g} is "
+            "not a number of individuals. Correct the cell or --total."
+        )
+    return np.where(counted > 0, counted, np.nan)
+
+
+def _conventional_total(described: Descriptions, amounts: Amounts) -> int | None:
+    """A column of numbers counted, as opposed to one that adds up the values."""
+    names = described.table.names
+    plain = [column for column, name in enumerate(names) if words(name) in ("n", "count", "total")]
+    for column in (*with_role(names, Role.COUNTED), *plain):
+        try:
+            counted = _numbers_counted(described, column)
+        except InputError:
+            continue
+        is_sum = np.isclose(counted, amounts.totals, rtol=_ROUNDING)[~amounts.is_count].all()
+        is_percent = amounts.kind is Values.PERCENTAGES
+        if words(names[column]) == "total":
+            is_number_counted = is_percent and not is_sum
+        else:
+            is_number_counted = is_percent or not is_sum
+        if is_number_counted:
+            return column
+    return None

@@ -21,7 +21,7 @@ from pmastat.tables.margins import count_footnotes, find_header
 from pmastat.tables.numbers import MISSING, decimal_mark, is_missing, is_number, parse_numbers
 from pmastat.tables.sheet import Sheet, column_letters
 from pmastat.tables.sources import Source, open_document
-from pmastat.tables.spellings import comparable, is_date
+from pmastat.tables.spellings import comparable
 from pmastat.text import counted, fold, listing
 
 __all__ = ["Source", "Table", "Where", "parse_where", "read_table", "read_tables"]
@@ -165,7 +165,7 @@ class Table:
 
     def _having(self, column: int, values: list[str], *, narrowed: bool) -> BoolArray:
         index, texts = self.body.distinct(column)
-        keys = comparable([*texts, *values], dates=any(map(is_date, [*values, *texts[:1]])))
+        keys = comparable([*texts, *values], self.names[column])
         present, wanted = keys[: len(texts)], keys[len(texts) :]
         for value, key in zip(values, wanted, strict=True):
             if key not in present:
@@ -206,9 +206,9 @@ def read_tables(
     is_heading = headings if callable(headings) else lambda text: _squeezed(text) in expected
     tables = {}
     for title, cells in document.sheets.items():
-        header = find_header(cells, is_heading) if document.checksum else 0
+        header = find_header(cells, is_heading) if not cells.from_frame else 0
         is_data = all(is_number(text) or is_missing(text) for text in cells.row(header))
-        if headerless and is_data and document.checksum:
+        if headerless and is_data and not cells.from_frame:
             table = Table.under(cells.take_rows(slice(header, None)), None, decimal_mark(decimal))
         else:
             table = Table.under(cells, header, decimal_mark(decimal))

@@ -3,13 +3,14 @@
 import csv
 import io
 import re
-from itertools import dropwhile, islice
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
 
 from pmastat.errors import InputError
+from pmastat.tables.numbers import is_number
 from pmastat.tables.sheet import BLANK, MAX_CELLS, Codes, Sheet, TextPool, check_size
 
 _SEPARATORS = ",;\t|"
@@ -18,7 +19,6 @@ _SNIFFED_CHARACTERS = 20_000
 _CHUNK_CELLS = 2_000_000
 _MOST_CATEGORICAL_COLUMNS = 150  # beyond this, the cost of each categorical outweighs its speed
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_DECIMAL_COMMA = re.compile(r"\s*([-+]?\d+(,\d+)?|NA)?\s*")
 
 
 def read_delimited(name: str, data: bytes) -> Sheet:
@@ -41,8 +41,10 @@ def read_delimited(name: str, data: bytes) -> Sheet:
 
     pool = TextPool()
     codes = _parse(name, data, separator, width, pool)
-    _align_short_header(name, codes, lengths, separator)
-    return pool.sheet(name, codes[first_row - 1 :, :width], separator, first_row)
+    _add_corner(codes, lengths)
+    sheet = pool.sheet(name, codes[first_row - 1 :], separator, first_row)
+    _check_lengths(sheet, lengths)
+    return sheet
 
 
 def _as_utf8(name: str, data: bytes) -> bytes:
@@ -58,13 +60,8 @@ def _as_utf8(name: str, data: bytes) -> bytes:
 def _separator(head: list[str]) -> str:
     lines = [line for line in head if line.strip()]
     present = [mark for mark in _SEPARATORS if any(mark in line for line in lines)]
-    under_titles = list(dropwhile(lambda line: "," not in line, lines))
-    if (
-        present == [","]
-        and "," not in lines[0]
-        and all(map(_DECIMAL_COMMA.fullmatch, under_titles))
-    ):
-        return ";"  # one column of numbers with decimal commas
+    if present == [","] and _is_one_column(lines):
+        return ";"  # so that any commas are read as decimal marks
     if len(present) < 2:
         return present[0] if present else ","
     import clevercsv  # slow to load, so only when there is a choice
@@ -72,6 +69,16 @@ def _separator(head: list[str]) -> str:
     sample = "".join(lines[: max(5, _SNIFFED_CHARACTERS // max(map(len, lines)))])
     dialect = clevercsv.Detector().detect(sample, delimiters=present)
     return str((dialect and dialect.delimiter) or max(present, key=sample.count))
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether a line without a comma is followed by lines that are each one number."""
+    numeric = [row for row, line in enumerate(lines) if re.match(r"\s*[-+]?\d", line)]
+    return (
+        bool(numeric)
+        and "," not in lines[max(numeric[0] - 1, 0)]
+        and all(is_number(lines[row].strip()) for row in numeric)
+    )
 
 
 def _parse(name: str, data: bytes, separator: str, width: int, pool: TextPool) -> Codes:
@@ -109,20 +116,24 @@ def _encode(chunk: pd.DataFrame, pool: TextPool) -> Codes:
     return pool.encode(texts)[index].reshape(chunk.shape[::-1])
 
 
-def _align_short_header(name: str, codes: Codes, lengths: list[int], separator: str) -> None:
-    """Refuse rows that overflow the table, and add the corner cell that R's write.table omits."""
-    used = [row for row, length in enumerate(lengths) if length > 1 and codes[row].any()]
-    if len(used) > 1:
-        header, *body = used
+def _add_corner(codes: Codes, lengths: list[int]) -> None:
+    """Shift a header that lacks the cell over the row names, as R's write.table leaves it."""
+    header, *body = [row for row, length in enumerate(lengths) if length] or [0]
+    if body and lengths[header] > 1 and len(np.unique(codes[body, 0])) == len(body):
         length = lengths[header]
         if all(lengths[row] == length + 1 and codes[row, length] for row in body):
             codes[header] = np.roll(codes[header], 1)
-    # Most rows agree on a length. A longer one has a separator inside a value, such as 1,200.
-    usual = int(np.median([length for length in lengths if length] or [1]) + 0.5)
-    counted = [row for row in used if lengths[row] >= usual]
-    limit = max(usual, lengths[counted[0]]) if counted else usual
-    for row in np.flatnonzero((codes[:, limit:] != BLANK).any(axis=1)):
-        raise _too_long(name, int(row) + 1, separator)
+
+
+def _check_lengths(sheet: Sheet, lengths: list[int]) -> None:
+    """Refuse a row of data that has a separator inside a value, such as 1,200."""
+    stated = [lengths[row - 1] for row in sheet.row_numbers[: len(lengths)] if row <= len(lengths)]
+    usual = sorted(stated)[len(stated) // 2] if stated else 0
+    header = next((length for length in stated if length >= usual), 0)
+    beyond = sheet.codes[:, sheet.column_numbers > header]
+    for row in np.flatnonzero((beyond != BLANK).any(axis=1)).tolist():
+        if any(map(is_number, sheet.row(row))):
+            raise _too_long(sheet.name, int(sheet.row_numbers[row]), sheet.separator)
 
 
 def _too_long(name: str, row: int, separator: str) -> InputError:

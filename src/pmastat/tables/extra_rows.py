@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
+from pmastat.arrays import BoolArray
+from pmastat.errors import InputError
 from pmastat.tables.cells import Table
 from pmastat.tables.contents import rough_values
-from pmastat.tables.headings import is_statistic, is_summary
-from pmastat.tables.sheet import BLANK
+from pmastat.tables.headings import is_summary
 from pmastat.text import counted
 
 _UNIT = re.compile(
@@ -15,6 +16,9 @@ _UNIT = re.compile(
     r"|[dmy]{2,4}[-/.][dmy]{2,3}[-/.][dmy]{2,4}|[mck]?[mg]2?|#q2:types|categorical|numeric",
     re.IGNORECASE,
 )
+_TOTAL = re.compile("tota[al]|summe|gesamt|yhteens", re.IGNORECASE)
+_PLAIN = re.compile("sum|mean|average|avg|median|all samples", re.IGNORECASE)
+_PLACE = re.compile(r"\b(creek|brook|river|lake|pond|run)$", re.IGNORECASE)
 
 
 def without_repeated_headers(table: Table) -> Table:
@@ -40,33 +44,38 @@ def without_totals(table: Table, labels: list[int], amounts: list[int]) -> Table
         amounts: The columns of abundances.
     """
     body = table.body
-    unnamed = (body.codes[:, labels] == BLANK).any(axis=1)
     extra = np.zeros(len(table), dtype=bool)
     for column in labels:
-        extra |= body.matches(column, _is_total)
-    # A row that lacks a label may say Total in any column, and in more words.
-    rows = np.flatnonzero(unnamed)
-    incomplete = body.take_rows(rows)
-    for column in set(range(body.width)) - set(amounts):
-        extra[rows] |= incomplete.matches(column, is_summary if column in labels else is_statistic)
-    if len(table) > 2 and labels and not body.codes[-1, labels].any() and not extra[-1]:
+        extra |= body.matches(column, _says_total)
+    named = np.count_nonzero(body.codes[:, labels], axis=1)
+    unnamed = np.flatnonzero(named == 0)
+    for column in set(range(body.width)).difference(amounts):
+        extra[unnamed] |= body.take_rows(unnamed).matches(column, is_summary)
+
+    # Elsewhere SUM may be a season, and MAX a site: such words count only in the closing rows.
+    closing = []
+    for row in range(len(table) - 1, 0, -1):
+        label = max(body.texts[body.codes[row, labels]], default="")
+        if named[row] != 1 or not is_summary(label) or _PLACE.search(label):
+            break
+        closing.append((row, label))
+    if len(closing) > 1 or any(len(labels) > 1 or _PLAIN.fullmatch(text) for _, text in closing):
+        extra[[row for row, _ in closing]] = True
+
+    if len(table) > 2 and labels and not named[-1] and not extra[-1]:
         values = rough_values(body.take_rows(~extra).take_columns(amounts))
         extra[-1] = values[-1].any() and np.allclose(values[-1], values[:-1].sum(axis=0))
     return _leave_out(table, extra, "totals")
 
 
-def _is_total(label: str) -> bool:
-    # MAX, MIN or SD may be a site's code, and Total Creek its name.
-    start = label[:6].lower()
-    if label.lower().endswith(("total", "totals")) or start in ("total ", "total:", "subtot"):
-        return is_summary(label) and not re.search(r"(?i)\b(creek|brook|river|lake|run)$", label)
-    return start.startswith(("tot", "sum", "som", "mean", "ave", "ges", "yht")) and is_statistic(
-        label
-    )
+def _says_total(label: str) -> bool:
+    return bool(_TOTAL.search(label)) and is_summary(label) and not _PLACE.search(label)
 
 
-def _leave_out(table: Table, extra: np.ndarray, what: str) -> Table:
+def _leave_out(table: Table, extra: BoolArray, what: str) -> Table:
     if not extra.any():
         return table
+    if extra.all():
+        raise InputError(f"{table.source} has {what}, but no rows of data.")
     unit = "column" if table.body.transposed else "row"
     return table.take(~extra).noting(f"{counted(int(extra.sum()), unit)} of {what} left out")

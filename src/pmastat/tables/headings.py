@@ -84,6 +84,7 @@ _PATTERNS = {
         "(itis)?tsn|aphiaid|code|(maitland|furse|nbn|dv)(code|nr)|(tax(on|a|onomic)?)?(rank|level)",
         "(pollution)?tol(erance)?(val|value|score)?|p?tv|ffg|(functional)?feeding(group|habit|hab)",
         "habit|voltinism|trophic(group|level)?|guild|author(ity|s)?|scientificnameauthorship",
+        "(ptv|tolerance).+|.+tolerance",
         "specificepithet|(bmwp|whpt|signal|mci)(score|grade)",
     ],
     Role.COUNT: [
@@ -141,7 +142,7 @@ _DESCRIPTOR_WORDS = re.compile(
 _DESCRIPTORS = re.compile(
     "long|alt|do|doc|toc|tss|tds|tn|tp|ec|cond|bod|cod|no3|nh4|po4|chla|x|y|flow|ept|km|rm|week|doy"
     "|sand|silt|clay|gravel|cobble|boulder|zone|region|basin|catchment|watershed|county|state|type"
-    "|habitat|treatment|block|round|reference|project|streamorder|strahler|forest|urban|agriculture"
+    "|habitat|treatment|block|round|reference|project|streamorder|strahler"
 )
 
 
@@ -207,7 +208,7 @@ def stated_values(heading: str) -> str | None:
     spaced = words(heading)
     if re.search(r"%|\b(pct|percent\w*|relative|proportion)\b", spaced):
         return "percentages"
-    if re.search(r"\b(density|m ?[23]|ft ?2|cm ?2|sq ?m|per)\b", spaced) or "/" in heading:
+    if re.search(r"\b(density|c?m ?[23]|ft ?2|sq ?m|square)\b|. (m?l|lit(er|re))$", spaced):
         return "densities"
     return {Role.PERCENTAGE: "percentages", Role.DENSITY: "densities", None: None}.get(
         role(heading)

@@ -1,23 +1,19 @@
 """Recognising a sheet's layout, and its taxon and count columns."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
-
-from pmastat.arrays import BoolArray
 from pmastat.errors import InputError
 from pmastat.tables import headings
 from pmastat.tables.cells import Table
-from pmastat.tables.contents import holds_text, is_sum, numbers_the_rows, rough_values
-from pmastat.tables.headings import KEY_ROLES, VALUE_ROLES, Role, role, with_role
+from pmastat.tables.evidence import TELLING_SHARE, Evidence
+from pmastat.tables.headings import Role, role
 from pmastat.tables.margins import find_header
-from pmastat.tables.request import Layout, Request, columns_found
+from pmastat.tables.numbers import is_number
+from pmastat.tables.request import Layout, Request
 from pmastat.tables.sheet import Sheet
 from pmastat.text import fold, listing
 
-_TELLING_SHARE = 0.2  # of recognised names, above which labels are taken for taxa
-_ROWS_EXAMINED = 20_000
+_NAME_THE_COLUMNS = "Name the columns with --taxon and --count, or give --layout."
 
 
 class NoCountsError(InputError):
@@ -25,280 +21,201 @@ class NoCountsError(InputError):
 
 
 @dataclass(frozen=True)
-class Plan:
-    """How to read a sheet.
+class Reading:
+    """A way to read a table.
 
     Attributes:
-        sheet: All its cells.
-        header: The header's row.
-        table: The rows under the header.
         layout: Its layout.
         taxon: The column of taxon names, unless samples are in rows.
         counts: In a long table, the column of counts, or one for each life stage or replicate.
-        has_taxa: Whether any heading or name showed that it is about taxa.
+        is_doubtful: Whether it could as well be a list of sites or of taxa.
     """
+
+    layout: Layout
+    taxon: int = 0
+    counts: tuple[int, ...] = ()
+    is_doubtful: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A sheet, the row of its header, the table under that, and the way to read it."""
 
     sheet: Sheet
     header: int
     table: Table
-    layout: Layout
-    taxon: int = 0
-    counts: tuple[int, ...] = ()
-    has_taxa: bool = True
+    reading: Reading
 
 
 def recognise(sheet: Sheet, request: Request) -> Plan:
     """The one plausible way to read the sheet, or an error with the option that settles it."""
-    named = {fold(name) for name in (*request.describing, request.taxon, request.count) if name}
+    options = (*request.describing, *request.where, request.taxon, request.count)
+    named = {fold(name) for name in options if name}
     header = find_header(sheet, lambda text: role(text) or fold(text) in named)
     table = Table.under(sheet, header, request.decimal)
     if not len(table):
         raise NoCountsError(f"{table.source} has a header but no rows of data.")
-    return _Evidence(sheet, header, table, request).plan()
+    evidence = Evidence(table, request)
+    if not _lacks_header(evidence):
+        return Plan(sheet, header, table, _decide(evidence))
+    if sheet.width != 2 or evidence.texts != [0]:
+        raise InputError(
+            f"{table.source} starts with data ({listing(table.names, 4)}). Add a header row "
+            "that names the columns, such as site, taxon, count."
+        )
+    whole = Table.under(sheet.take_rows(slice(header, None)), None, request.decimal)
+    return Plan(sheet, header, whole, Reading(Layout.LONG, 0, (1,)))
 
 
-@dataclass(frozen=True)
-class _Evidence:
-    sheet: Sheet
-    header: int
-    table: Table
-    request: Request
+def _lacks_header(evidence: Evidence) -> bool:
+    """Whether the first row has a taxon over a column of taxa, and numbers over the numbers."""
+    names, request = evidence.table.names, evidence.request
+    if request.taxon or not all(is_number(names[column]) for column in evidence.amounts):
+        return False
+    return not any(map(role, names)) and any(
+        request.names.recognises(names[column]) for column in evidence.texts
+    )
 
-    def plan(self) -> Plan:
-        layout = self.request.layout
-        if layout is Layout.SAMPLES_IN_ROWS:
-            return self._as(layout)
-        taxon = self._taxon_column()
-        if layout is None and not (self.request.taxon or self.request.count):
-            if self._taxa_head_the_columns(taxon):
-                return self._as(Layout.SAMPLES_IN_ROWS)
-            if taxon is None:
-                return self._without_known_names()
-        if layout is Layout.TAXA_IN_ROWS:
-            first_text = int(np.argmax(self._is_text))
-            return self._taxa_in_rows(first_text if taxon is None else taxon)
+
+def _decide(evidence: Evidence) -> Reading:
+    request = evidence.request
+    if request.layout is Layout.SAMPLES_IN_ROWS:
+        return Reading(request.layout)
+    taxon = evidence.taxon_column()
+    if not (request.layout or request.taxon or request.count):
+        if _taxa_head_the_columns(evidence, taxon):
+            return Reading(Layout.SAMPLES_IN_ROWS)
         if taxon is None:
-            raise self._no_counts("Name the column of taxa with --taxon.")
-        if layout is Layout.INDIVIDUALS:
-            return self._as(layout, taxon)
-        return self._with_taxon_column(taxon)
+            return _without_known_names(evidence)
+    if request.layout is Layout.TAXA_IN_ROWS:
+        return _taxa_in_rows(evidence, _last_leading_text(evidence) if taxon is None else taxon)
+    if taxon is None:
+        raise _no_counts(evidence, "Name the column of taxa with --taxon.")
+    if request.layout is Layout.INDIVIDUALS:
+        return Reading(request.layout, taxon)
+    if request.count:
+        return Reading(Layout.LONG, taxon, (evidence.table.column(request.count, "--count"),))
+    return _with_taxon_column(evidence, taxon)
 
-    def _as(self, layout: Layout, taxon: int = 0, *counts: int, has_taxa: bool = True) -> Plan:
-        return Plan(self.sheet, self.header, self.table, layout, taxon, counts, has_taxa)
 
-    @cached_property
-    def _head(self) -> Sheet:
-        return self.table.body.take_rows(slice(_ROWS_EXAMINED))
-
-    @cached_property
-    def _is_text(self) -> BoolArray:
-        return holds_text(self._head)
-
-    @cached_property
-    def _free(self) -> list[str]:
-        """The headings, with a blank for each column that an option has claimed."""
-        claimed = columns_found(self.table, self.request.describing)
-        return ["" if column in claimed else name for column, name in enumerate(self.table.names)]
-
-    @cached_property
-    def _amounts(self) -> list[int]:
-        """The columns of numbers whose headings have no conventional meaning."""
-        filled = self.table.body.codes.any(axis=0)
-        return [
-            column
-            for column, name in enumerate(self._free)
-            if name and filled[column] and not self._is_text[column] and role(name) is None
-        ]
-
-    @cached_property
-    def _keys(self) -> list[int]:
-        """The columns that name samples, other than one that labels rows of metadata."""
-        named = columns_found(self.table, self.request.sample)
-        found = named.union(with_role(self._free, *KEY_ROLES))
-        return [column for column in found if not self._labels_metadata(column)]
-
-    def _labels_metadata(self, column: int) -> bool:
-        top = self._head.take_rows(slice(8)).distinct(column)[1]
-        return any(role(text) in (Role.SITE, Role.DATE, Role.REPLICATE) for text in top)
-
-    def _share(self, column: int) -> float:
-        return self.request.names.share(self._head.distinct(column)[1])
-
-    def _taxon_column(self) -> int | None:
-        """The column with the plainest heading, else the most detailed one with known names."""
-        if self.request.taxon:
-            return self._named_taxon_column(self.request.taxon)
-        texts = np.flatnonzero(self._is_text).tolist()
-        if headed := with_role(self._free, Role.TAXON):
-            return max(headed, key=lambda column: (self._share(column) > 0.5, column in texts))
-        ranks = with_role(self._free, Role.RANK)
-        others = [c for c in texts if role(self.table.names[c]) not in (Role.RANK, Role.COMMENT)]
-        known = [column for column in others if self._share(column) >= _TELLING_SHARE]
-        labels = [c for c in with_role(self._free, Role.LABEL) if c in texts]
-        candidates = [*known, *(c for c in ranks if c in texts)]
-        if candidates and not known:
-            return max(candidates, key=lambda c: headings.fineness(self.table.names[c]))
-        detail = {column: len(self._head.distinct(column)[1]) for column in candidates}
-        return max(detail, key=detail.__getitem__, default=labels[0] if labels else None)
-
-    def _named_taxon_column(self, name: str) -> int:
-        """The heading may stand under rows that describe the samples."""
-        if self.table.find(name) is None:
-            for row in range(min(len(self._head), 30)):
-                if fold(name) in (texts := [fold(text) for text in self._head.row(row)]):
-                    return texts.index(fold(name))
-        return self.table.column(name, "--taxon")
-
-    def _taxa_head_the_columns(self, taxon: int | None) -> bool:
-        across = self.request.names.share([self.table.names[column] for column in self._amounts])
-        if taxon is None:
-            return across > 0
-        down, heading = self._share(taxon), role(self.table.names[taxon])
-        if across < _TELLING_SHARE or (heading is Role.TAXON and down >= _TELLING_SHARE):
-            return False
-        if heading is Role.TAXON or not (across >= 2 * down or down >= 2 * across):
-            if heading is not Role.TAXON and set(self._keys) - {taxon}:
-                return True  # a column such as the dominant taxon
-            raise self._either_way("Both its header and its rows seem to name taxa")
+def _taxa_head_the_columns(evidence: Evidence, taxon: int | None) -> bool:
+    across = evidence.request.names.share([evidence.free[column] for column in evidence.amounts])
+    if taxon is None:
+        return across > 0
+    if across < TELLING_SHARE:
+        return False
+    down, is_headed = evidence.share(taxon), evidence.role(taxon) is Role.TAXON
+    if is_headed and down >= TELLING_SHARE:
+        return False
+    if not is_headed and (across >= 2 * down or down >= 2 * across):
         return across > down
+    if set(evidence.keys) - {taxon}:
+        return True  # the column has, say, the dominant taxon
+    raise InputError(_either_way(evidence, "both its header and its rows seem to name taxa"))
 
-    def _without_known_names(self) -> Plan:
-        if not self._amounts:
-            raise self._no_counts("Name the columns with --taxon and --count, or give --layout.")
-        first = int(np.argmax(self._is_text))
-        if self._labels_metadata(first) or with_role(self.table.names, Role.LINEAGE):
-            return self._as(Layout.TAXA_IN_ROWS, self._last_leading_text(first))
-        unexplained = [
-            c for c in np.flatnonzero(self._is_text) if role(self.table.names[c]) is None
-        ]
-        if len(self._amounts) == 1 and unexplained:
-            raise self._no_counts("Name the columns with --taxon and --count, or give --layout.")
-        # A data frame has samples in rows by convention.
-        if self._keys or self.sheet.row_numbers[0] < 0:
-            return self._as(Layout.SAMPLES_IN_ROWS, has_taxa=False)
-        raise self._either_way("No taxon names were recognised", NoCountsError)
 
-    def _last_leading_text(self, column: int) -> int:
-        while column + 1 < self.sheet.width and self._is_text[column + 1]:
-            column += 1
-        return column if self._is_text[: column + 1].all() else 0
+def _without_known_names(evidence: Evidence) -> Reading:
+    if not evidence.amounts or (len(evidence.amounts) == 1 and evidence.unexplained()):
+        raise _no_counts(evidence, _NAME_THE_COLUMNS)
+    if evidence.labels_metadata(0) or evidence.with_role(Role.LINEAGE):
+        return Reading(Layout.TAXA_IN_ROWS, _last_leading_text(evidence))
+    # A data frame has samples in rows by convention.
+    if evidence.keys or evidence.table.body.from_frame:
+        return Reading(Layout.SAMPLES_IN_ROWS, is_doubtful=True)
+    raise NoCountsError(_either_way(evidence, "no taxon names were recognised"))
 
-    def _with_taxon_column(self, taxon: int) -> Plan:
-        if self.request.count:
-            return self._as(Layout.LONG, taxon, self.table.column(self.request.count, "--count"))
-        amounts = [column for column in self._amounts if column != taxon]
-        counts = self._count_columns()
-        is_keyed = bool(set(self._keys) - {taxon}) or self.request.layout is Layout.LONG
-        if role(self.table.names[taxon]) in KEY_ROLES or not self.table.names[taxon]:
-            is_keyed = is_keyed and self._repeats(taxon)
-        if not is_keyed and self._spreads_over_columns(taxon, amounts, counts):
-            return self._as(Layout.TAXA_IN_ROWS, taxon)
-        amounts = [c for c in amounts if not headings.describes_samples(self.table.names[c])]
-        parts = self._parts(amounts)
-        if parts and (not counts or self._adds_up(counts[0], parts)):
-            return self._as(Layout.LONG, taxon, *parts)
-        if not counts:
-            counts = [column for column in amounts if not self._is_a_trait(column, taxon)]
-        if len(counts) > 1:
-            raise InputError(
-                f"{self.table.source}: the counts could be in any of the columns "
-                f"{listing([self.table.label(column) for column in counts])}. Choose one with "
-                "--count or, if each column is a sample, give --layout taxa-in-rows."
-            )
-        if counts:
-            return self._as(Layout.LONG, taxon, *counts)
-        if self.request.layout is None and self._repeats(taxon, *self._keys):
-            return self._as(Layout.INDIVIDUALS, taxon)
-        raise self._no_counts(
-            "Name the column of counts with --count or, if each row is one individual, give "
-            "--layout individuals."
+
+def _last_leading_text(evidence: Evidence) -> int:
+    """Names follow their codes."""
+    leading = [column for place, column in enumerate(evidence.texts) if column == place]
+    return leading[-1] if leading else 0
+
+
+def _taxa_in_rows(evidence: Evidence, taxon: int) -> Reading:
+    """Samples in columns may be nested in sites that have a column of their own."""
+    amounts = [column for column in evidence.amounts if column != taxon]
+    if len(amounts) > 1 and _is_keyed(evidence, taxon, has_counts=False):
+        return Reading(Layout.LONG, taxon, tuple(amounts))
+    return Reading(Layout.TAXA_IN_ROWS, taxon)
+
+
+def _with_taxon_column(evidence: Evidence, taxon: int) -> Reading:
+    amounts = [column for column in evidence.amounts if column != taxon]
+    counts = evidence.count_columns()
+    is_long = evidence.request.layout or _is_keyed(evidence, taxon, has_counts=bool(counts))
+    if not is_long and _has_a_column_per_sample(evidence, taxon, amounts, counts):
+        is_a_taxon_list = len(amounts) == 1 and bool(evidence.with_role(Role.TRAIT))
+        return Reading(Layout.TAXA_IN_ROWS, taxon, is_doubtful=is_a_taxon_list)
+    parts = evidence.parts_of_the_count()
+    if parts and (not counts or evidence.adds_up(counts[0], parts)):
+        return Reading(Layout.LONG, taxon, tuple(parts))
+
+    # Many rows of one taxon in a sample are individuals, and an unfamiliar number their size.
+    is_tally = not counts and evidence.repeats(taxon, *evidence.keys, *evidence.unexplained(taxon))
+    counts = counts or [column for column in amounts if evidence.could_be_counts(column, taxon)]
+    if len(counts) > 1 or (counts and is_tally):
+        otherwise = (
+            "if each row is one individual, give --layout individuals"
+            if is_tally
+            else "if each is a sample, give --layout taxa-in-rows"
         )
-
-    def _taxa_in_rows(self, taxon: int) -> Plan:
-        """Samples in columns may be nested in sites that have a column of their own."""
-        amounts = [column for column in self._amounts if column != taxon]
-        if set(self._keys) - {taxon} and amounts and self._repeats(taxon):
-            return self._as(Layout.LONG, taxon, *amounts)
-        return self._as(Layout.TAXA_IN_ROWS, taxon)
-
-    def _count_columns(self) -> list[int]:
-        """The columns with the plainest kind of heading for a count."""
-        totals = [c for c, name in enumerate(self._free) if headings.words(name) == "total"]
-        count, amount, *derived = (with_role(self._free, kind) for kind in VALUE_ROLES)
-        amount = [column for column in amount if not numbers_the_rows(self._head, column)]
-        counted = [c for c in with_role(self._free, Role.COUNTED) if self._varies_in_samples(c)]
-        filled = self.table.body.codes.any(axis=0)
-        if any(derived):
-            # Beside percentages, N or Total is the number counted in the whole sample.
-            amount, totals = (
-                [c for c in cs if self._varies_in_samples(c)] for cs in (amount, totals)
-            )
-        for columns in (count, amount, totals, counted, *derived):
-            numeric = [column for column in columns if filled[column] and not self._is_text[column]]
-            if numeric or (columns is count and count and filled[count[0]]):
-                return numeric or count
-        return count or amount
-
-    def _spreads_over_columns(self, taxon: int, amounts: list[int], counts: list[int]) -> bool:
-        """Whether a table with no column for samples has a column for each sample."""
-        if len({headings.words(self.table.names[column]) for column in counts}) < len(counts):
-            return self.header > 0  # Count, Count, Count under a row of sites
-        if self._parts(amounts) and headings.is_stage_label(self.table.names[amounts[0]]):
-            return False
-        if counts and role(self.table.names[counts[0]]) is Role.COUNT:
-            return self._adds_up(counts[0], amounts)
-        if len(amounts) > 1 and not self._repeats(taxon, *with_role(self._free, Role.STAGE)):
-            return True
-        unexplained = [
-            column
-            for column in np.flatnonzero(self._is_text).tolist()
-            if column != taxon and self._free[column] and role(self._free[column]) is None
-        ]
-        is_alone = len(amounts) == 1 and not unexplained and not counts
-        return is_alone or (not amounts and not counts and self._labels_metadata(taxon))
-
-    def _parts(self, amounts: list[int]) -> list[int]:
-        """Columns that split the count by life stage or by replicate."""
-        for is_part in (headings.is_stage_label, headings.is_replicate_label):
-            parts = [c for c, name in enumerate(self._free) if is_part(name)]
-            if len(parts) > 1 and set(parts) & set(amounts):
-                return parts
-        return []
-
-    def _adds_up(self, total: int, parts: list[int]) -> bool:
-        values = rough_values(self._head.take_columns([total, *parts]))
-        return is_sum(values[:, 0], values[:, 1:])
-
-    def _combinations(self, *columns: int) -> int:
-        return len(np.unique(self._head.codes[:, list(columns)], axis=0)) if columns else 1
-
-    def _repeats(self, *columns: int) -> bool:
-        """Whether over a quarter of the named rows repeat an earlier one in these columns."""
-        named = np.count_nonzero(self._head.codes[:, columns[0]])
-        return self._combinations(*columns) < 0.75 * named
-
-    def _varies_in_samples(self, column: int) -> bool:
-        return self._combinations(column, *self._keys) > self._combinations(*self._keys)
-
-    def _is_a_trait(self, column: int, taxon: int) -> bool:
-        """Whether a column's numbers belong to the taxon or to the sample, and so are no counts."""
-        if numbers_the_rows(self._head, column):
-            return True
-        by_taxon = self._combinations(column, taxon) == self._combinations(taxon)
-        by_sample = bool(self._keys) and not self._varies_in_samples(column)
-        return (by_taxon and self._repeats(taxon)) or (by_sample and self._repeats(*self._keys))
-
-    def _no_counts(self, remedy: str) -> InputError:
-        labels = [self.table.label(column) for column in range(self.sheet.width)]
-        return NoCountsError(
-            f"{self.table.source}: no counts of taxa were recognised among the columns "
-            f"{listing(labels, 20)}. {remedy}"
+        raise InputError(
+            f"{evidence.table.source}: it is unclear which column has the counts "
+            f"({listing([evidence.table.label(column) for column in counts])}). Name it with "
+            f"--count or, {otherwise}."
         )
+    if counts:
+        return Reading(Layout.LONG, taxon, tuple(counts))
+    if is_tally and not evidence.request.layout:
+        return Reading(Layout.INDIVIDUALS, taxon, is_doubtful=not evidence.keys)
+    raise _no_counts(
+        evidence,
+        "Name the column of counts with --count or, if each row is one individual, give "
+        "--layout individuals.",
+    )
 
-    def _either_way(self, cause: str, error: type[InputError] = InputError) -> InputError:
-        across = [self.table.names[column] for column in self._amounts]
-        return error(
-            f"{self.table.source}: {cause[0].lower()}{cause[1:]}, so its layout is unclear. Give "
-            f"--layout samples-in-rows if the columns ({listing(across, 3)}) are taxa, --layout "
-            "taxa-in-rows if they are samples, or --taxon and --count for a long table."
-        )
+
+def _is_keyed(evidence: Evidence, taxon: int, *, has_counts: bool) -> bool:
+    """Whether a column names the samples."""
+    keys = set(evidence.keys) - {taxon}
+    if evidence.repeats(taxon):
+        return bool(keys)
+    if not evidence.table.names[taxon]:
+        return bool(keys) and has_counts  # SampleID in the corner, over codes and names
+    # Where each taxon has one row, numbers under Lake or Site are a sample of that name.
+    return any(has_counts or key < taxon or key in evidence.texts for key in keys)
+
+
+def _has_a_column_per_sample(
+    evidence: Evidence, taxon: int, amounts: list[int], counts: list[int]
+) -> bool:
+    if len({headings.words(evidence.free[column]) for column in counts}) < len(counts):
+        return True  # Count, Count, Count under a row of sites
+    if amounts and all(headings.is_stage_label(evidence.free[column]) for column in amounts):
+        return False
+    if counts and evidence.role(counts[0]) is Role.COUNT:
+        return evidence.adds_up(counts[0], amounts)
+    samples = {*amounts, *evidence.keys} - {taxon, *evidence.texts}
+    if len(samples) > 1:
+        return not evidence.repeats(taxon, *evidence.with_role(Role.STAGE))
+    if counts:
+        return False
+    return not evidence.unexplained(taxon) if amounts else evidence.labels_metadata(taxon)
+
+
+def _no_counts(evidence: Evidence, remedy: str) -> InputError:
+    table = evidence.table
+    labels = [table.label(column) for column in range(len(table.names))]
+    return NoCountsError(
+        f"{table.source}: no counts of taxa were recognised among the columns "
+        f"{listing(labels, 20)}. {remedy}"
+    )
+
+
+def _either_way(evidence: Evidence, cause: str) -> str:
+    across = [evidence.free[column] for column in evidence.amounts]
+    return (
+        f"{evidence.table.source}: {cause}, so its layout is unclear. Give --layout "
+        f"samples-in-rows if the columns ({listing(across, 3)}) are taxa, --layout taxa-in-rows "
+        "if they are samples, or --taxon and --count for a long table."
+    )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pmastat.arrays import BoolArray, FloatArray
 from pmastat.errors import InputError
 from pmastat.tables import headings
 from pmastat.tables.cells import Table
@@ -13,37 +14,39 @@ from pmastat.tables.layouts import Plan
 from pmastat.tables.numbers import is_missing
 from pmastat.tables.portals import only_abundances
 from pmastat.tables.records import Records, abundances, has_percent_signs
-from pmastat.tables.request import Request, columns_found
+from pmastat.tables.request import Request, columns_found, columns_named
 from pmastat.tables.taxon_columns import rank_columns, row_taxa
 
 _NO_TAXON = ("no organisms", "no individuals", "no taxa", "no animals", "no catch", "empty sample")
 
 
 def read_long(plan: Plan, request: Request) -> Records:
-    counts = list(plan.counts)
+    taxon, counts = plan.reading.taxon, list(plan.reading.counts)
     table = without_repeated_headers(plan.table)
     keys = sorted(columns_found(table, request.sample)) or with_role(table.names, *KEY_ROLES)
-    table = without_totals(table, [plan.taxon, *keys], counts).where(request.where)
-    table, stated = only_abundances(table, columns_found(table, request.ignore))
+    table = without_totals(table, [taxon, *keys], counts).where(request.where)
+    ignored = {*counts, *columns_named(table, request.ignore, "--ignore")}
+    table, stated = only_abundances(table, keys, ignored)
     if len(counts) == 1:
         stated = stated or headings.stated_values(table.names[counts[0]])
     if counts and has_percent_signs(table, counts):
         stated = "percentages"
 
-    taxa = row_taxa(table, plan.taxon)
+    taxa = row_taxa(table, taxon)
     names = ["" if name.lower() in _NO_TAXON else name for name in taxa.names]
     is_named = np.array([bool(name) for name in names], dtype=bool)[taxa.index]
     present = is_named & ~_absent(table, counts)
-    _check_unnamed(table.take(~is_named), plan.taxon, counts)
+    _check_unnamed(table.take(~is_named), taxon, counts)
 
     rows = np.flatnonzero(present)
     if counts:
         values = abundances(table.take(present), counts, blank_is_zero=len(counts) > 1)
     else:
         values = np.ones((len(rows), 1))
-    used = {plan.taxon, *counts, *rank_columns(table, plan.taxon).values()}
+    used = {taxon, *counts, *rank_columns(table, taxon).values()}
     described = [column for column in range(len(table.names)) if column not in used]
     records = Records(
+        plan.reading.layout,
         table,
         described,
         rows,
@@ -60,7 +63,7 @@ def read_long(plan: Plan, request: Request) -> Records:
     return records
 
 
-def _absent(table: Table, counts: list[int]) -> np.ndarray:
+def _absent(table: Table, counts: list[int]) -> BoolArray:
     """Darwin Core's records of absence, which have no count."""
     status = table.find("occurrenceStatus")
     if status is None:
@@ -72,14 +75,8 @@ def _absent(table: Table, counts: list[int]) -> np.ndarray:
 def _check_unnamed(unnamed: Table, taxon: int, counts: list[int]) -> None:
     """A row without a taxon may only record an empty sample."""
     holds_something = np.zeros(len(unnamed), dtype=bool)
-    for column in counts:
-        holds_something |= unnamed.body.matches(
-            column, lambda t: t.strip("0.,") and not is_missing(t)
-        )
-    if not counts and len(unnamed) and with_role(unnamed.names, Role.MEASUREMENT):
-        holds_something = unnamed.body.codes[:, with_role(unnamed.names, Role.MEASUREMENT)].any(
-            axis=1
-        )
+    for column in counts or with_role(unnamed.names, Role.MEASUREMENT):
+        holds_something |= ~unnamed.body.matches(column, _is_nothing)
     if holds_something.any():
         raise InputError(
             f"{unnamed.place(int(np.argmax(holds_something)), taxon)}: the row has individuals but "
@@ -87,7 +84,11 @@ def _check_unnamed(unnamed: Table, taxon: int, counts: list[int]) -> None:
         )
 
 
-def _sample_for_each_column(records: Records, values: np.ndarray, labels: list[str]) -> Records:
+def _is_nothing(text: str) -> bool:
+    return is_missing(text) or not text.strip("0.,")
+
+
+def _sample_for_each_column(records: Records, values: FloatArray, labels: list[str]) -> Records:
     """Repeat the rows for each column of counts, with the column's heading as their replicate."""
     table = records.table
     rows, columns = len(table), len(labels)

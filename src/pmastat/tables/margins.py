@@ -82,4 +82,5 @@ def _is_prose(body: Sheet, row: int, text: str) -> bool:
     complete = above.take_rows(np.count_nonzero(above.codes, axis=1) > 1)
     longest = max((len(name.split()) for name in complete.distinct(column)[1]), default=0)
     set_apart = body.row_numbers[row] > body.row_numbers[row - 1] + 1
-    return len(text.split()) > longest + (0 if set_apart else 2)
+    is_sentence = set_apart or re.search(r"[.)]$|[:=] ", text)
+    return len(text.split()) > max(longest, 2) + (0 if is_sentence else 4)

@@ -1,6 +1,7 @@
 """Arrays and sparse matrices, with their labels, as records."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,16 +19,23 @@ def is_matrix(source: object) -> bool:
     return isinstance(source, np.ndarray | list) or bool(issparse(source))
 
 
+def _as_sparse(source: object) -> csr_array:
+    values: Any = source if issparse(source) else as_numbers(source, "The matrix")
+    if values.ndim != 2:
+        raise InputError(f"A matrix needs two dimensions, but its shape is {values.shape}.")
+    matrix: csr_array = csr_array(values).astype(np.float64)
+    return matrix
+
+
 def read_matrix(
     source: object,
     request: Request,
     sample_names: Iterable[object] | pd.DataFrame | None,
     taxon_names: Iterable[object] | None,
 ) -> Records:
-    values = source if issparse(source) else as_numbers(source, "The matrix")
-    if np.ndim(values) != 2 or taxon_names is None:  # type: ignore[arg-type]
-        raise InputError("A matrix needs two dimensions, and its taxa in taxon_names.")
-    matrix = csr_array(values, dtype=np.float64)  # type: ignore[call-overload]
+    if taxon_names is None:
+        raise InputError("A matrix needs its taxa in taxon_names.")
+    matrix = _as_sparse(source)
     check_abundances(matrix, "matrix")
     if request.layout is Layout.TAXA_IN_ROWS:
         matrix = matrix.T.tocsr()
@@ -49,4 +57,6 @@ def read_matrix(
     table = table.where(request.where)
     cells = matrix[table.body.row_numbers].tocoo()
     row, taxon = (axis.astype(np.int64) for axis in cells.coords)
-    return Records(table, list(range(sheet.width)), row, taxon, cells.data, taxa)
+    return Records(
+        Layout.SAMPLES_IN_ROWS, table, list(range(sheet.width)), row, taxon, cells.data, taxa
+    )

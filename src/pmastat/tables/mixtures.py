@@ -5,6 +5,7 @@ import numpy as np
 from pmastat.arrays import IntArray
 from pmastat.errors import InputError
 from pmastat.tables.cells import Table
+from pmastat.tables.contents import numbers_the_rows
 from pmastat.tables.headings import (
     KEY_ROLES,
     ROW_ROLES,
@@ -15,9 +16,9 @@ from pmastat.tables.headings import (
     role,
     with_role,
 )
-from pmastat.tables.keys import Key, Samples
 from pmastat.tables.records import Records, combine, first_rows, size
 from pmastat.tables.request import Request, columns_found
+from pmastat.tables.samples import Key, Samples
 from pmastat.text import counted, listing
 
 _ROWS_OF_A_PART = 5
@@ -39,18 +40,16 @@ def check_one_method(table: Table, request: Request) -> None:
             )
 
 
-def check_not_merged(
-    records: Records, samples: Samples, columns: list[int], *, is_wide: bool
-) -> None:
+def check_not_merged(records: Records, samples: Samples, columns: list[int]) -> None:
     """Refuse keys that join visits or replicates which one of the columns tells apart."""
     table = records.table
     candidates = [c for c in columns if not _describes_rows(table, c)]
     candidates.sort(key=lambda column: role(table.names[column]) not in KEY_ROLES)
     for column in candidates:
-        split = _split_samples(records, samples.of_row, table.body.distinct(column)[0], is_wide)
+        split = _split_samples(records, samples.of_row, table.body.distinct(column)[0])
         if len(split):
             name = table.label(column)
-            example = samples.name(first_rows(samples.of_row)[split[0]])
+            example = samples.name(samples.first_rows[split[0]])
             keys = [table.label(key.column) for key in samples.keys if key.column >= 0]
             raise InputError(
                 f"{table.source}: {name} splits {counted(len(split), 'sample')} (such as "
@@ -62,6 +61,8 @@ def check_not_merged(
 
 def _describes_rows(table: Table, column: int) -> bool:
     meaning = role(table.names[column])
+    if numbers_the_rows(table.body, column) and meaning in (None, Role.ROW_ID):
+        return True
     if meaning is not None:
         # A column called ID may number the rows, or the samples.
         return meaning in (*ROW_ROLES, *TAXON_ROLES, *VALUE_ROLES) and meaning is not Role.ROW_ID
@@ -69,21 +70,24 @@ def _describes_rows(table: Table, column: int) -> bool:
     return ("l" in texts and texts <= _STAGE_CODES) or all(map(is_stage_label, texts - {""}))
 
 
-def _split_samples(records: Records, sample: IntArray, value: IntArray, is_wide: bool) -> IntArray:
+def _split_samples(records: Records, sample: IntArray, value: IntArray) -> IntArray:
     """The samples that the values split, if the parts are typically large and share taxa."""
     part = combine(sample, value)
     sample_of_part = sample[first_rows(part)]
     is_split = np.bincount(sample_of_part) > 1
     rows = np.bincount(part)[is_split[sample_of_part]]
-    if not rows.size or (np.median(rows) < _ROWS_OF_A_PART and not is_wide):
+    if records.is_wide:
+        return np.flatnonzero(is_split)  # each part is a whole row of taxa
+    if not rows.size or np.median(rows) < _ROWS_OF_A_PART:
         return np.array([], dtype=np.int64)
 
     def taxa_per_sample(group: IntArray) -> IntArray:
         first = first_rows(combine(group[records.row], records.taxon))
         return np.bincount(sample[records.row[first]], minlength=size(sample))
 
-    sharing = np.flatnonzero(taxa_per_sample(part) > taxa_per_sample(sample))
-    return sharing if 2 * len(sharing) >= is_split.sum() else sharing[:0]
+    shared = taxa_per_sample(part) - taxa_per_sample(sample)
+    is_typical = 2 * np.count_nonzero(shared) >= is_split.sum()
+    return np.flatnonzero(shared >= (1 if is_typical else _ROWS_OF_A_PART))
 
 
 def _typed(argument: str) -> str:

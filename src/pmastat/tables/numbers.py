@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 import numpy as np
 import pandas as pd
 
-from pmastat.arrays import FloatArray
+from pmastat.arrays import BoolArray, FloatArray
 from pmastat.errors import InputError
 from pmastat.tables.sheet import Sheet
 
@@ -74,11 +74,11 @@ def parse_numbers(
     """
     chosen = list(columns)
     block = sheet.take_columns(chosen).codes
-    index, codes = pd.factorize(block.T.ravel())
-    index = index.reshape(block.shape[::-1]).T
+    flat, codes = pd.factorize(block.T.ravel())
+    index = flat.reshape(block.shape[::-1]).T
     texts: list[str] = sheet.texts[codes].tolist()
 
-    def describe(wrong: np.ndarray) -> str:
+    def describe(wrong: BoolArray) -> str:
         row, column = np.unravel_index(np.argmax(wrong[index]), index.shape)
         return f"{place(int(row), chosen[column])}: {texts[index[row, column]]!r}"
 
@@ -94,7 +94,7 @@ def parse_numbers(
 
 
 def _read(
-    sheet: Sheet, texts: list[str], describe: Callable[[np.ndarray], str], decimal: str | None
+    sheet: Sheet, texts: list[str], describe: Callable[[BoolArray], str], decimal: str | None
 ) -> FloatArray:
     """The values under the decimal mark that the texts, or else the rest of the file, imply."""
     point = np.array([to_number(text, ".") for text in texts])
@@ -113,7 +113,7 @@ def _read(
             f"{describe(only_comma)} has a decimal comma, but {describe(only_point)} has a "
             "decimal point. Use one of the two throughout."
         )
-    ambiguous = np.abs(point - comma) > 0
+    ambiguous = (point < comma) | (point > comma)
     if only_comma.any() or only_point.any() or not ambiguous.any():
         return comma if only_comma.any() else point
     mark = "." if sheet.separator == "," else _mark_elsewhere(sheet)

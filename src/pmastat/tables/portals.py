@@ -2,9 +2,13 @@
 
 import re
 
+import numpy as np
+
+from pmastat.arrays import BoolArray
 from pmastat.errors import InputError
 from pmastat.tables.cells import Table
 from pmastat.tables.headings import Role, stated_values, with_role, words
+from pmastat.tables.samples import Grouper
 from pmastat.text import counted, listing
 
 _COUNT = re.compile(
@@ -16,24 +20,23 @@ _MEASUREMENT = re.compile(
 )
 
 
-def only_abundances(table: Table, ignored: set[int]) -> tuple[Table, str | None]:
-    """The rows whose values are counts, or else all are percentages or densities, and which."""
+def only_abundances(table: Table, keys: list[int], ignored: set[int]) -> tuple[Table, str | None]:
+    """The rows of counts, or else of percentages or densities, and in that case which."""
     kind = None
-    for role in (Role.CHARACTERISTIC, Role.UNIT):
-        for column in with_role(table.names, role):
-            if column not in ignored and not table.is_numeric(column):
-                table, stated = _one_kind(table, column)
-                kind = kind or stated
+    for column in with_role(table.names, Role.CHARACTERISTIC, Role.UNIT):
+        if column not in ignored and not table.is_numeric(column):
+            table, stated = _one_kind(table, column, keys)
+            kind = kind or stated
     return table, kind
 
 
-def _one_kind(table: Table, column: int) -> tuple[Table, str | None]:
+def _one_kind(table: Table, column: int, keys: list[int]) -> tuple[Table, str | None]:
     kinds = {text: _kind(text) for text in table.body.distinct(column)[1] if text}
     found = set(kinds.values())
     if found <= {None}:
         return table, None
-    usable = found - {None, "measurements"}
-    wanted = "counts" if "counts" in usable else usable.pop() if len(usable) == 1 else None
+    usable = {kind for kind in found if kind and kind != "measurements"}
+    wanted = "counts" if "counts" in usable else min(usable) if len(usable) == 1 else None
     spellings = {words(text) for text, kind in kinds.items() if kind == wanted}
     if wanted is None or (wanted == "densities" and len(spellings) > 1):
         raise InputError(
@@ -41,11 +44,29 @@ def _one_kind(table: Table, column: int) -> tuple[Table, str | None]:
             "Keep the rows of one kind of abundance with --where "
             f"{table.label(column)}=VALUE; lengths and weights cannot be used."
         )
-    kept = table.take(table.body.matches(column, lambda text: kinds.get(text, wanted) == wanted))
+    is_wanted = table.body.matches(column, lambda text: kinds.get(text, wanted) == wanted)
+    if len(usable) > 1:
+        is_usable = table.body.matches(column, lambda text: kinds.get(text) in usable)
+        _check_none_lost(table, column, keys, is_wanted, is_usable)
+    kept = table.take(is_wanted)
     if others := [text for text, kind in kinds.items() if kind != wanted]:
         rows = counted(len(table) - len(kept), "row")
         kept = kept.noting(f"{rows} left out whose {table.label(column)} is {listing(others, 3)}")
     return kept, None if wanted == "counts" else wanted
+
+
+def _check_none_lost(
+    table: Table, column: int, keys: list[int], is_count: BoolArray, is_usable: BoolArray
+) -> None:
+    """Refuse to drop a sample that has densities or percentages but no counts."""
+    samples = Grouper(table).by(keys)
+    has_counts = np.bincount(samples.of_row, weights=is_count)[samples.of_row] > 0
+    for row in np.flatnonzero(is_usable & ~has_counts).tolist():
+        raise InputError(
+            f"{table.place(row, column)}: sample {samples.name(row)} has no counts, only "
+            f"{table.body.row(row)[column]}. Read one kind of value at a time, with --where "
+            f"{table.label(column)}=VALUE."
+        )
 
 
 def _kind(text: str) -> str | None:

@@ -23,7 +23,6 @@ from pmastat.tables.request import (
     Values,
     choice,
     column_names,
-    columns_named,
 )
 from pmastat.tables.sources import Document, open_document
 from pmastat.tables.taxonomy import load_taxonomy
@@ -108,7 +107,7 @@ def read_counts(
     )
     if is_matrix(source):
         records = read_matrix(source, request, sample_names, taxon_names)
-        return assemble(records, request, Recognised(request.layout or Layout.SAMPLES_IN_ROWS))
+        return assemble(records, request, Recognised((request.layout or records.layout).value))
     if sample_names is not None or taxon_names is not None:
         raise InputError("sample_names and taxon_names label a matrix. A table has its own labels.")
     document = open_document(source, sheet)  # type: ignore[arg-type]
@@ -129,8 +128,8 @@ def _choose_sheet(document: Document, request: Request) -> tuple[str, Plan]:
     unclear = [title for title, error in readings.items() if type(error) is InputError]
     if request.taxon or request.count:
         unclear = []  # these sheets lack the named columns
-    with_taxa = [title for title, plan in plans.items() if plan.has_taxa]
-    title, *others = [*with_taxa, *unclear] or list(plans) or list(readings)
+    certain = [title for title, plan in plans.items() if not plan.reading.is_doubtful]
+    title, *others = [*certain, *unclear] or list(plans) or list(readings)
     if others:
         raise InputError(
             f"{document.name} has several sheets that could hold the counts. "
@@ -142,19 +141,19 @@ def _choose_sheet(document: Document, request: Request) -> tuple[str, Plan]:
 
 
 def _read_sheet(plan: Plan, request: Request, title: str, titles: tuple[str, ...]) -> CountTable:
-    names = plan.table.names
-    if plan.layout is Layout.TAXA_IN_ROWS:
+    reading, names = plan.reading, plan.table.names
+    taxon = names[reading.taxon]
+    if reading.layout is Layout.TAXA_IN_ROWS:
         records = read_transposed(plan, request)
+    elif reading.layout is Layout.SAMPLES_IN_ROWS:
+        records, taxon = read_wide(plan.table, request), ""
     else:
-        columns_named(plan.table, request.ignore, "--ignore")
-        is_wide = plan.layout is Layout.SAMPLES_IN_ROWS
-        records = read_wide(plan.table, request) if is_wide else read_long(plan, request)
-    has_taxon_column = plan.layout is not Layout.SAMPLES_IN_ROWS
+        records = read_long(plan, request)
     recognised = Recognised(
-        plan.layout.value,
+        reading.layout.value,
         sheet=title or None,
-        taxon=names[plan.taxon] or None if has_taxon_column else None,
-        count=names[plan.counts[0]] if len(plan.counts) == 1 else None,
+        taxon=taxon or None,
+        count=names[reading.counts[0]] or None if len(reading.counts) == 1 else None,
         sheets=titles,
     )
     return assemble(records, request, recognised)

@@ -12,6 +12,7 @@ from pmastat.arrays import FloatArray, IntArray
 from pmastat.errors import InputError
 from pmastat.tables.cells import Table
 from pmastat.tables.numbers import DASHES, parse_numbers
+from pmastat.tables.request import Layout
 from pmastat.tables.spellings import comparable
 
 Ranks: TypeAlias = dict[str, dict[str, str]]
@@ -23,6 +24,7 @@ class Records:
     """Abundances, each tied to a taxon and to the row that describes its sample.
 
     Attributes:
+        layout: The layout that they came from.
         table: The rows.
         described: The table's columns that may name or describe samples.
         row: For each abundance, its row.
@@ -34,6 +36,7 @@ class Records:
         notes: Sentences on what was decided.
     """
 
+    layout: Layout
     table: Table
     described: list[int]
     row: IntArray
@@ -43,6 +46,11 @@ class Records:
     ranks: Ranks = field(default_factory=dict)
     stated_values: str | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether each row of the table is a whole sample."""
+        return self.layout in (Layout.SAMPLES_IN_ROWS, Layout.TAXA_IN_ROWS)
 
 
 def abundances(table: Table, columns: Collection[int], *, blank_is_zero: bool) -> FloatArray:
@@ -74,11 +82,9 @@ def has_percent_signs(table: Table, columns: Sequence[int]) -> bool:
     return any(text.endswith("%") for text in top.texts[np.unique(top.codes)])
 
 
-def merge_spellings(
-    texts: Sequence[str], *, dates: bool = False, numbers: bool = False
-) -> tuple[IntArray, list[str]]:
+def merge_spellings(texts: Sequence[str], heading: str = "") -> tuple[IntArray, list[str]]:
     """Each text's index into the distinct values, and each value as it was first spelt."""
-    keys = comparable(texts, dates=dates, numbers=numbers)
+    keys = comparable(texts, heading)
     index = pd.factorize(np.array(keys, dtype=object))[0]
     return index, [texts[first] for first in first_rows(index)]
 

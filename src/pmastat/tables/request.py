@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 
 from pmastat.errors import InputError
 from pmastat.tables.cells import Table
-from pmastat.tables.headings import role
+from pmastat.tables.headings import describes_samples, role
 from pmastat.tables.taxonomy import Taxonomy
 from pmastat.text import fold, listing
 
@@ -52,9 +52,9 @@ class TaxonNames:
     def recognises(self, label: str) -> bool:
         """Whether the model or the taxonomy has the name, or it is formed like a scientific one."""
         if label not in self._seen:
-            self._seen[label] = fold(label) in self.groups or (
-                role(label) is None and bool(_LATIN.fullmatch(label) or self.taxonomy.knows(label))
-            )
+            is_name = bool(_LATIN.fullmatch(label)) or self.taxonomy.knows(label)
+            is_heading = is_name and (role(label) is not None or describes_samples(label))
+            self._seen[label] = (is_name and not is_heading) or fold(label) in self.groups
         return self._seen[label]
 
     def share(self, labels: Collection[str]) -> float:
@@ -83,7 +83,7 @@ class Request:
     @property
     def describing(self) -> tuple[str, ...]:
         """The columns that options name as something other than taxa or counts."""
-        return (*self.sample, *self.site, *self.where, *self.ignore, *filter(None, [self.total]))
+        return (*self.sample, *self.site, *self.ignore, *filter(None, [self.total]))
 
 
 def column_names(option: str | Sequence[str] | None) -> tuple[str, ...]:

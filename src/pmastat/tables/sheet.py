@@ -32,6 +32,7 @@ class Sheet:
         row_numbers: Where each row is in the file, counting from 1.
         column_numbers: Likewise for the columns.
         separator: The separator of a text file; empty for workbooks and data frames.
+        from_frame: Whether the cells came from a data frame, whose rows count from 0.
         transposed: Whether the rows here are columns in the file.
     """
 
@@ -41,6 +42,7 @@ class Sheet:
     row_numbers: IntArray
     column_numbers: IntArray
     separator: str = ""
+    from_frame: bool = False
     transposed: bool = False
 
     def __len__(self) -> int:
@@ -49,6 +51,9 @@ class Sheet:
     @property
     def width(self) -> int:
         return int(self.codes.shape[1])
+
+    def filled_columns(self) -> BoolArray:
+        return np.asarray(self.codes.any(axis=0))
 
     def take_rows(self, rows: slice | BoolArray | IntArray) -> Self:
         if isinstance(rows, slice):
@@ -135,6 +140,7 @@ class TextPool:
             np.arange(rows) + first_row,
             np.arange(columns) + 1,
             separator,
+            from_frame=first_row < 0,
         )
         used = whole.take_columns(np.flatnonzero(codes.any(axis=0)).tolist())
         return used.take_rows(np.asarray(used.codes.any(axis=1)))

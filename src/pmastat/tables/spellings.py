@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Sequence
 
+from pmastat.tables.headings import Role, role
 from pmastat.text import fold
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -22,21 +23,24 @@ _TIME = re.compile(r"[ t](\d\d?):(\d\d)(?::(\d\d)(?:\.0+)?)?z?$")
 _SERIAL_ORIGIN = datetime.date(1899, 12, 30)
 
 
-def comparable(texts: Sequence[str], *, dates: bool = False, numbers: bool = False) -> list[str]:
-    """For each text, a key that its other spellings share.
+def comparable(texts: Sequence[str], heading: str = "") -> list[str]:
+    """For each text of a column, a key that its other spellings share.
 
-    Case and spacing never matter. With `dates`, nor does a date's format; with `numbers`,
+    Case and spacing never matter, nor does the format of dates. For replicates and years,
     1, 01 and 1.0 are the same.
     """
     keys = [fold(text) for text in texts]
-    if numbers:
+    meaning = role(heading)
+    if meaning in (Role.REPLICATE, Role.PERIOD):
         keys = [re.sub(r"^0*(\d+)(?:[.,]0+)?$", r"\1", key) for key in keys]
-    return _date_keys(keys) if dates else keys
+    if meaning is Role.DATE or all(map(_is_date, filter(None, keys))):
+        return _date_keys(keys)
+    return keys
 
 
-def is_date(text: str) -> bool:
+def _is_date(text: str) -> bool:
     """Whether a text is a date with a four-digit year, and could be nothing else."""
-    return bool(re.search(r"\d{4}", text)) and not text.isdigit() and bool(_readings(fold(text)))
+    return bool(re.search(r"\d{4}", text)) and not text.isdigit() and bool(_readings(text))
 
 
 def _date_keys(keys: list[str]) -> list[str]:

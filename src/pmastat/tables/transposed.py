@@ -10,15 +10,16 @@ from pmastat.tables.cells import Table
 from pmastat.tables.contents import holds_text, is_sum, rough_values
 from pmastat.tables.headings import KEY_ROLES, ROW_ROLES, TAXON_ROLES, VALUE_ROLES, Role, role
 from pmastat.tables.layouts import Plan
+from pmastat.tables.mixtures import check_one_method
 from pmastat.tables.records import Records
-from pmastat.tables.request import Request, columns_found
-from pmastat.tables.sheet import BLANK, Sheet
+from pmastat.tables.request import Layout, Request, columns_found
+from pmastat.tables.sheet import Sheet
 from pmastat.tables.taxon_columns import row_taxa
 from pmastat.tables.wide import read_wide
 from pmastat.text import listing
 
 _MOST_METADATA_ROWS = 60
-_NOT_SAMPLES = (*TAXON_ROLES, *ROW_ROLES, Role.UNIT, Role.PERCENTAGE, Role.DENSITY)
+_NOT_SAMPLES = (*TAXON_ROLES, *ROW_ROLES, Role.UNIT, Role.METHOD)
 
 
 def read_transposed(plan: Plan, request: Request) -> Records:
@@ -31,13 +32,14 @@ def read_transposed(plan: Plan, request: Request) -> Records:
         if below.find(name) is not None and role(name) not in KEY_ROLES
     }
     below = below.where(on_taxa)
-    taxa = row_taxa(below, plan.taxon)
+    check_one_method(below, request)
+    taxa = row_taxa(below, plan.reading.taxon)
     names = [taxa.names[index] for index in taxa.index]
     start = _first_taxon(below, names, request)
 
     top = plan.sheet.take_rows(np.array(_rows_above(plan, heading)))
-    samples = _sample_columns(below.take(slice(start, None)), top, plan.taxon, request)
-    labels = _labels(top, samples, plan.taxon)
+    samples = _sample_columns(below.take(slice(start, None)), top, plan.reading.taxon, request)
+    labels = _labels(top, samples)
     labels += [name or _beside(below.body, row, samples) for row, name in enumerate(names)]
     whole = replace(
         plan.sheet,
@@ -46,7 +48,9 @@ def read_transposed(plan: Plan, request: Request) -> Records:
     ).take_columns(samples)
 
     # A row with no cells under the samples is a heading within the list of taxa.
-    kept = np.flatnonzero(whole.codes.any(axis=1) & [label is not None for label in labels])
+    kept = np.flatnonzero(
+        whole.codes.any(axis=1) & np.array([label is not None for label in labels])
+    )
     turned = whole.take_rows(kept).transpose()
     table = replace(below, names=tuple(labels[row] or "" for row in kept), body=turned)
     on_samples = {name: values for name, values in request.where.items() if name not in on_taxa}
@@ -58,16 +62,23 @@ def read_transposed(plan: Plan, request: Request) -> Records:
     )
     skipped = [
         below.names[column]
-        for column in np.flatnonzero(~holds_text(below.body))
-        if column not in (*samples, plan.taxon) and below.names[column]
+        for column in sorted(set(range(len(below.names))) - {*samples, plan.reading.taxon})
+        if below.names[column] and (below.is_numeric(column) or not role(below.names[column]))
     ]
     notes = [f"Not read as samples: {listing(skipped, 20)}."] if skipped else []
-    return replace(records, ranks=taxa.ranks, notes=(*records.notes, *notes, *taxa.notes))
+    kinds = {headings.stated_values(below.names[column]) for column in samples}
+    return replace(
+        records,
+        layout=Layout.TAXA_IN_ROWS,
+        ranks=taxa.ranks,
+        stated_values=records.stated_values or (kinds.pop() if len(kinds) == 1 else None),
+        notes=(*records.notes, *notes, *taxa.notes),
+    )
 
 
 def _row_of_headings(plan: Plan) -> int:
     """The row that says Taxon or Family, which may lie under rows that describe the samples."""
-    column = plan.sheet.codes[plan.header : plan.header + _MOST_METADATA_ROWS, plan.taxon]
+    column = plan.sheet.codes[plan.header : plan.header + _MOST_METADATA_ROWS, plan.reading.taxon]
     found = (row for row, text in enumerate(plan.sheet.texts[column]) if role(text) in TAXON_ROLES)
     return plan.header + next(found, 0)
 
@@ -77,8 +88,8 @@ def _rows_above(plan: Plan, heading: int) -> list[int]:
     rows = []
     for row in range(heading):
         texts = plan.sheet.row(row)
-        beyond = [text for text in texts[plan.taxon + 1 :] if text]
-        label = next((text for text in reversed(texts[: plan.taxon + 1]) if text), "")
+        beyond = [text for text in texts[plan.reading.taxon + 1 :] if text]
+        label = next((text for text in reversed(texts[: plan.reading.taxon + 1]) if text), "")
         is_labelled = role(label) is not None or not label
         is_form = any(text.endswith(":") for text in beyond)
         if row >= plan.header or (len(beyond) > 1 and is_labelled and not is_form):
@@ -100,18 +111,24 @@ def _sample_columns(taxa: Table, top: Sheet, taxon: int, request: Request) -> li
     rows = taxa.body.take_rows(is_taxon if is_taxon.any() else ~is_taxon)
     is_text = holds_text(rows)
     ignored = {taxon, *columns_found(taxa, request.ignore)}
-    is_headed = (top.codes != BLANK).any(axis=0)
-    is_filled = rows.codes.any(axis=0)
-    samples = [
+    is_headed = top.filled_columns()
+    is_filled = rows.filled_columns()
+    possible = [
         column
         for column, name in enumerate(taxa.names)
         if column not in ignored
-        and not is_text[column]
         and (is_headed[column] or is_filled[column])
         and not _is_about_taxa(name, top, column)
     ]
+    samples = [column for column in possible if not is_text[column]]
+    # Beside counts, percentages and densities repeat the same samples.
+    derived = (Role.PERCENTAGE, Role.DENSITY)
+    samples = [column for column in samples if role(taxa.names[column]) not in derived] or samples
     # What stands before the names is a code, unless the names come last.
     samples = [column for column in samples if column > taxon] or samples
+    # Words among the samples are mistakes to report.
+    between = [c for c in possible if samples and is_text[c] and samples[0] < c < samples[-1]]
+    samples = sorted([*samples, *between])
     if len(samples) > 2:
         values = rough_values(rows.take_columns(samples))
         if np.count_nonzero(values[:, -1]) > 2 and is_sum(values[:, -1], values[:, :-1]):
@@ -131,7 +148,7 @@ def _is_about_taxa(heading: str, top: Sheet, column: int) -> bool:
     return role(heading) in _NOT_SAMPLES or headings.words(heading) in ("sum", "mean", "average")
 
 
-def _labels(top: Sheet, samples: list[int], taxon: int) -> list[str | None]:
+def _labels(top: Sheet, samples: list[int]) -> list[str | None]:
     """What each row above the taxa says of the samples; None if it only says Count."""
     labels: list[str | None] = []
     for row in range(len(top)):
@@ -150,7 +167,8 @@ def _labels(top: Sheet, samples: list[int], taxon: int) -> list[str | None]:
 
 def _beside(sheet: Sheet, row: int, samples: list[int]) -> str:
     """A row's label: the nearest text before its samples, or else after them."""
-    before = sheet.texts[sheet.codes[row, : samples[0]]][::-1]
-    after = sheet.texts[sheet.codes[row, samples[-1] + 1 :]] if not len(before) else []
-    texts = [str(text) for text in (*before, *after) if text]
+    cells = (
+        sheet.codes[row, : samples[0]][::-1] if samples[0] else sheet.codes[row, samples[-1] + 1 :]
+    )
+    texts = [str(text) for text in sheet.texts[cells] if text]
     return next((text for text in texts if role(text) in KEY_ROLES), texts[0] if texts else "")

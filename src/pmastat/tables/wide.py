@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from pmastat.arrays import FloatArray
+from pmastat.arrays import BoolArray, FloatArray
 from pmastat.errors import InputError
 from pmastat.tables import headings
 from pmastat.tables.cells import Table
@@ -13,7 +13,8 @@ from pmastat.tables.contents import holds_text, is_sum, numbers_the_rows, rough_
 from pmastat.tables.extra_rows import without_repeated_headers, without_totals
 from pmastat.tables.headings import KEY_ROLES, Role, role
 from pmastat.tables.records import Records, abundances, has_percent_signs
-from pmastat.tables.request import Request, TaxonNames, columns_found, columns_named
+from pmastat.tables.request import Layout, Request, TaxonNames, columns_found, columns_named
+from pmastat.tables.subtotals import name_lone_totals
 from pmastat.text import listing
 
 _PERCENT_MARK = re.compile(r"^(%|pct|percent)[ _.]*|[ _.]*\(?(%|(?<![a-z])(pct|percent))\)?$", re.I)
@@ -23,22 +24,26 @@ _SHORT = 2  # letters, up to which a heading such as X or N may be a code for a 
 def read_wide(table: Table, request: Request, described: Collection[int] = ()) -> Records:
     """Read the table. The columns in `described` are already known not to be taxa."""
     table = without_repeated_headers(table)
-    columns_named(table, request.sample, "--sample")
-    claimed = {*described, *columns_found(table, request.describing)}
+    keys = columns_named(table, request.sample, "--sample")
+    columns_named(table, request.ignore, "--ignore")
+    filters = [name for name in request.where if not request.names.recognises(name)]
+    claimed = {*described, *columns_found(table, [*request.describing, *filters])}
     labels, in_percent = _without_percent_marks(table.names, request.names)
+    labels = name_lone_totals(labels, request.names)
     is_text = holds_text(table.body)
     taxa = _taxon_columns(table, labels, is_text, claimed, request.names)
     others = sorted(set(range(len(labels))) - set(taxa))
 
-    keys = [c for c in others if role(table.names[c]) in KEY_ROLES]
-    keys = sorted(columns_found(table, request.sample)) or keys or others[:1]
+    keys = keys or [c for c in others if role(table.names[c]) in KEY_ROLES]
+    keys = keys or [column for column in others if is_text[column]][:1]
     table = without_totals(table, keys, taxa).where(request.where)
     values = abundances(table, taxa, blank_is_zero=True)
     row, column = np.nonzero(values)
 
-    numeric = [c for c in others if not is_text[c] and c not in claimed and table.names[c]]
-    left_out = [table.names[c] for c in numeric if role(table.names[c]) not in KEY_ROLES]
+    doubtful = [c for c in others if not is_text[c] or (c > taxa[0] and not role(labels[c]))]
+    left_out = [table.names[c] for c in doubtful if labels[c] and c not in {*claimed, *keys}]
     return Records(
+        Layout.SAMPLES_IN_ROWS,
         table,
         others,
         row,
@@ -60,7 +65,7 @@ def _without_percent_marks(labels: tuple[str, ...], names: TaxonNames) -> tuple[
 
 
 def _taxon_columns(
-    table: Table, labels: list[str], is_text: np.ndarray, claimed: set[int], names: TaxonNames
+    table: Table, labels: list[str], is_text: BoolArray, claimed: set[int], names: TaxonNames
 ) -> list[int]:
     """Every column that nothing shows to be something else, so that no taxon is lost."""
     are_codes = np.median([len(label) for label in labels]) <= _SHORT
@@ -68,15 +73,28 @@ def _taxon_columns(
     for column, label in enumerate(labels):
         if column in claimed or not label or _PERCENT_MARK.search(label):
             continue
-        if names.recognises(label) and not headings.describes_samples(label):
+        if names.recognises(label):
             known.append(column)
         elif not is_text[column] and ((are_codes and len(label) <= _SHORT) or not _is_other(label)):
             unknown.append(column)
+    unknown = sorted([*unknown, *_words_among_taxa(table, [*known, *unknown], is_text, claimed)])
     if unknown:
         unknown = _plausible(table, unknown, known)
     taxa = sorted([*known, *unknown])
     _check_headed(table, taxa, is_text, claimed)
     return taxa
+
+
+def _words_among_taxa(
+    table: Table, taxa: list[int], is_text: BoolArray, claimed: set[int]
+) -> list[int]:
+    """Columns between taxa in which words outnumber the counts."""
+    between = range(min(taxa, default=0), max(taxa, default=0))
+    columns = [
+        c for c in between if is_text[c] and c not in claimed and not _is_other(table.names[c])
+    ]
+    values = rough_values(table.body.take_columns(columns))
+    return [c for c, cells in zip(columns, values.T, strict=True) if cells.any() and c not in taxa]
 
 
 def _is_other(label: str) -> bool:
@@ -99,14 +117,14 @@ def _plausible(table: Table, unknown: list[int], known: list[int]) -> list[int]:
 
 
 def _within_the_taxa(table: Table, unknown: list[int], known: list[int]) -> list[int]:
-    """Leave out what stands among the leading descriptions, or beyond a closing total."""
+    """Leave out the few that stand among the leading descriptions or beyond the only total."""
     candidates = {*known, *unknown}
     leading = [c for c in range(known[0]) if c not in candidates and table.names[c]]
     start = max((c for c in leading if role(table.names[c]) is not Role.SUMMARY), default=-1)
-    closing = range(known[-1], len(table.names))
-    totals = (c for c in closing if headings.is_statistic(table.names[c]))
-    end = next(totals, len(table.names))
-    return [column for column in unknown if start < column < end]
+    totals = [c for c, name in enumerate(table.names) if headings.is_statistic(name)]
+    end = totals[0] if totals and totals[0] > known[-1] else len(table.names)
+    within = [column for column in unknown if start < column < end]
+    return within if len(unknown) - len(within) <= len(known) else unknown
 
 
 def _without_sum(values: FloatArray, unknown: list[int], known: list[int]) -> list[int]:
@@ -119,7 +137,7 @@ def _without_sum(values: FloatArray, unknown: list[int], known: list[int]) -> li
     return unknown
 
 
-def _check_headed(table: Table, taxa: list[int], is_text: np.ndarray, claimed: set[int]) -> None:
+def _check_headed(table: Table, taxa: list[int], is_text: BoolArray, claimed: set[int]) -> None:
     if not taxa:
         raise InputError(
             f"{table.source}: no taxa were recognised among {listing(table.names, 20)}. "

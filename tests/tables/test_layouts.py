@@ -1,0 +1,375 @@
+from types import SimpleNamespace
+
+import pytest
+
+from tests.tables.reading import LONG, TRANSPOSED, TWO_SITES, WIDE, cells, read, refusal
+
+SAME_SURVEY = {
+    "agency headings": LONG.replace("site,taxon,count", "StationCode,FinalID,BAResult"),
+    "german headings": LONG.replace("site,taxon,count", "Messstelle,Art,Anzahl"),
+    "unfamiliar headings": LONG.replace("site,taxon,count", "Wo,Wer,Wieviel"),
+    "count called total": LONG.replace("count", "Total"),
+    "count called N": LONG.replace("count", "N"),
+    "count with a unit": LONG.replace("count", "No. of individuals (raw)"),
+    "family as the taxon": LONG.replace("taxon", "Family"),
+    "row of units": LONG.replace("count\n", "count\n-,-,(ind.)\n"),
+    "group names above the header": "Where,What,\n" + LONG,
+    "long with decoys": """
+        No.,Site,Taxon code,Taxon,Tolerance,Count,TotalInd,Density (ind/m2),Notes
+        1,Mill,B1,Baetidae,4,12,15,48.5,
+        2,Mill,E1,Elmidae,5,3,15,12.1,one adult
+        3,Weir,B1,Baetidae,4,5,45,20.2,
+        4,Weir,P1,Perlidae,1,40,45,161.6,""",
+    "long with subtotals": """
+        site,taxon,count
+        Mill,Baetidae,12
+        Mill,Elmidae,3
+        Mill Total,,15
+        Weir,Baetidae,5
+        Weir,Perlidae,40
+        Weir,TOTAL,45
+        Grand Total,,60""",
+    "long with an unlabelled total": LONG + ",,60\n",
+    "site written once": "site,taxon,count\nMill,Baetidae,12\n,Elmidae,3\n"
+    "Weir,Baetidae,5\n,Perlidae,40",
+    "ranks only": """
+        site,order,family,genus,count
+        Mill,Ephemeroptera,Baetidae,,12
+        Mill,Coleoptera,Elmidae,NA,3
+        Weir,Ephemeroptera,Baetidae,,5
+        Weir,Plecoptera,Perlidae,,40""",
+    "a column for each stage": """
+        site,taxon,Larvae,Pupae,Adults,Total
+        Mill,Baetidae,12,,,12
+        Mill,Elmidae,2,,1,3
+        Weir,Baetidae,5,,,5
+        Weir,Perlidae,38,1,1,40""",
+    "individuals": "site,taxon,length\n"
+    + "".join(f"{s},{t},7\n" * n for s, row in TWO_SITES.items() for t, n in row.items()),
+    "darwin core": """
+        occurrenceID,eventID,scientificName,taxonRank,order,individualCount,occurrenceStatus
+        a,Mill,Baetidae,family,Ephemeroptera,12,present
+        b,Mill,Elmidae,family,Coleoptera,3,present
+        c,Mill,Perlidae,family,Plecoptera,,absent
+        d,Weir,Baetidae,family,Ephemeroptera,5,present
+        e,Weir,Perlidae,family,Plecoptera,40,present""",
+    "wide with blanks and dashes": "site,Baetidae,Elmidae,Perlidae\nMill,12,3,\nWeir,5,–,40\n",
+    "wide with metadata": """
+        Site,Latitude,Depth (m),pH,Flurb,Observer,Baetidae,Elmidae,Perlidae,Total,Richness,% EPT,Zq
+        Mill,42,1,7,9,AB,12,3,0,15,2,80,4
+        Weir,43,2,8,9,CD,5,0,40,45,2,100,5
+        Total,,,,,,17,3,40,60,,,
+        Mean,,,,,,8.5,1.5,20,30,,,""",
+    "wide with orders above": ",Ephemeroptera,Coleoptera,Plecoptera\n" + WIDE,
+    "wide with an unfamiliar key": WIDE.replace("site", "BAS_LOC"),
+    "wide with a dominant taxon": """
+        site,dominant,Baetidae,Elmidae,Perlidae
+        Mill,Baetidae,12,3,0
+        Weir,Perlidae,5,0,40""",
+    "wide with a pandas index": ",site,Baetidae,Elmidae,Perlidae\n0,Mill,12,3,0\n1,Weir,5,0,40\n",
+    "wide with a repeated taxon": "site,Baetidae,Elmidae,Perlidae,BAETIDAE\n"
+    "Mill,10,3,0,2\nWeir,5,0,40,",
+    "transposed with ranks and totals": """
+        No.,Code,Order,Taxon,Tolerance,Mill,Weir,Total,Notes
+        1,4010,Ephemeroptera,Baetidae,4,12,5,17,
+        2,4020,Coleoptera,Elmidae,5,3,-,3,adults
+        3,4030,Plecoptera,Perlidae,1,,40,40,
+        ,,,Total,,15,45,60,
+        ,,,Taxa richness,,2,2,3,
+        ,,,Zq,,3,4,,""",
+    "transposed with metadata rows": """
+        Site,Mill,Weir
+        Latitude,42.5,43.1
+        Observer,AB,CD
+        Taxon,,
+        Baetidae,12,5
+        Elmidae,3,0
+        Perlidae,0,40""",
+    "transposed under count headings": "Site,Mill,Weir\n"
+    + TRANSPOSED.replace("Mill,Weir", "Count,Count"),
+    "transposed with a site corner": TRANSPOSED.replace("taxon", "Site"),
+    "transposed with headings and subtotals": """
+        Taxon,Mill,Weir
+        EPHEMEROPTERA,,
+        Baetidae,12,5
+        Total Ephemeroptera,12,5
+        COLEOPTERA,,
+        Elmidae,3,0
+        PLECOPTERA,,
+        Perlidae,0,40
+        ,15,45""",
+    "transposed by stage": """
+        Taxon,Stage,Mill,Weir
+        Baetidae,L,12,5
+        Elmidae,L,2,
+        Elmidae,A,1,
+        Perlidae,L,0,40""",
+    "transposed with an order column": """
+        Order,Family,Mill,Weir
+        Ephemeroptera,Baetidae,12,5
+        Coleoptera,Elmidae,3,0
+        Plecoptera,Perlidae,0,40""",
+    "pivot table": """
+        Sum of count,Column Labels,,
+        Row Labels,Mill,Weir,Grand Total
+        Baetidae,12,5,17
+        Elmidae,3,,3
+        Perlidae,,40,40
+        Grand Total,15,45,60""",
+}
+
+
+@pytest.mark.parametrize("text", SAME_SURVEY.values(), ids=SAME_SURVEY)
+def test_one_survey_in_many_forms(text):
+    assert cells(read(text)) == TWO_SITES
+
+
+def test_the_summary_says_what_was_read():
+    table = read(LONG + "Mill,baetidae,1\nFord,Elmidae,2\n", where=["site=Mill", "site=Weir"])
+    assert table.summary == (
+        "lab.csv: 2 samples, 3 taxa, 1 row left out by --where, 1 repeated entry summed. "
+        "Read as: long table (taxon: taxon; count: count; sample: site)."
+    )
+    assert table.summary in repr(table)
+
+
+@pytest.mark.parametrize("text", SAME_SURVEY.values(), ids=SAME_SURVEY)
+def test_what_was_recognised_can_be_passed_back(text):
+    found = read(text).recognised
+    options = {name: getattr(found, name) for name in ("layout", "taxon", "count", "sample")}
+    assert cells(read(text, **options)) == TWO_SITES
+
+
+def test_columns_that_are_not_taxa_are_listed_and_kept():
+    table = read(SAME_SURVEY["wide with metadata"])
+    assert "Latitude, Depth (m), pH, Flurb, Total, Richness, % EPT, Zq" in table.notes[0]
+    assert table.metadata["Latitude"].tolist() == ["42", "43"]
+
+
+def test_an_unfamiliar_name_is_a_taxon_unless_its_numbers_say_otherwise():
+    table = read("""
+        site,Beatis,Elmidae,Flurb,Wibble,Perlidae,Alles
+        A,1,2,-1,0.5,3,6
+        B,2,0,-4,1.5,3,5
+        C,0,7,2,2.5,1,8""")
+    assert table.taxa == ("Beatis", "Elmidae", "Perlidae")
+
+
+def test_ignore_leaves_out_taxa_and_samples():
+    assert read(WIDE, ignore="elmidae").taxa == ("Baetidae", "Perlidae")
+    assert read(TRANSPOSED, ignore="elmidae").taxa == ("Baetidae", "Perlidae")
+    assert list(cells(read(TRANSPOSED, ignore=["Mill"]))) == ["Weir"]
+    for text in (LONG, WIDE, TRANSPOSED):
+        assert "'Ford' for --ignore" in refusal(text, ignore="Ford")
+
+
+@pytest.mark.parametrize("text", [LONG, WIDE, TRANSPOSED])
+@pytest.mark.parametrize("cell", ["NA", "present", ">100", "12?", "x", "-4", "1e300"])
+def test_a_cell_that_is_no_count_is_named(text, cell):
+    message = refusal(text.replace("40", cell))
+    place = {LONG: "row 5, column C", WIDE: "row 3, column D", TRANSPOSED: "row 4, column C"}[text]
+    assert place in message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "site,Baetidae,Zork\nMill,1,x\nWeir,2,present\n",
+        "site,Baetidae,Elmidae\nMill,1,lots\nWeir,2,some\n",
+        "taxon,Mill,Weir\nBaetidae,1,x\nElmidae,2,x\n",
+        "taxon,Mill,Weir,Ford\nBaetidae,1,lots,2\nElmidae,2,,3\n",
+    ],
+)
+def test_a_column_of_marks_is_not_dropped(text):
+    assert "row 2, column C" in refusal(text)
+
+
+def test_a_long_table_has_no_blank_counts_or_nameless_individuals():
+    assert "row 5, column C (count): an empty cell" in refusal(LONG.replace("40", ""))
+    assert "row 3, column B (taxon)" in refusal(LONG.replace("Elmidae", ""))
+
+
+def test_a_wide_table_has_no_nameless_numbers():
+    assert "column C has numbers but no taxon name" in refusal(WIDE.replace("Elmidae", ""))
+    assert "row 3" in refusal(TRANSPOSED.replace("Elmidae", ""))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LONG + "Ford,,\n",
+        LONG + "Ford,,0\n",
+        LONG + "Ford,Baetidae,0\n",
+        LONG + "Ford,No organisms,0\n",
+        WIDE + "Ford,,,\n",
+        WIDE + "\nFord,0,0,0\n",
+        TRANSPOSED.replace("Weir", "Weir,Ford"),
+    ],
+)
+def test_an_empty_sample_keeps_its_row(text):
+    table = read(text)
+    assert cells(table) == {**TWO_SITES, "Ford": {}}
+    assert table.n.tolist() == [15, 45, 0]
+
+
+def test_an_empty_sample_with_a_long_name_is_no_footnote():
+    assert "Ford below the old dam" in cells(read(WIDE + "Ford below the old dam,,,\n"))
+
+
+@pytest.mark.parametrize("name", ["Total Creek", "MAX", "Summit", "Mean River", "Long", "#3"])
+@pytest.mark.parametrize("text", [LONG, WIDE, TRANSPOSED])
+def test_a_site_is_not_taken_for_a_total(text, name):
+    assert cells(read(text.replace("Weir", name)))[name] == TWO_SITES["Weir"]
+
+
+def test_unknown_names_need_a_layout_a_model_or_a_taxonomy():
+    text = ",Wiggler,Crawler\nMill,1,2\nWeir,3,4\n"
+    expected = {"Mill": {"Wiggler": 1, "Crawler": 2}, "Weir": {"Wiggler": 3, "Crawler": 4}}
+    assert "--layout samples-in-rows if the columns (Wiggler, Crawler) are taxa" in refusal(text)
+    assert cells(read(text, layout="samples-in-rows")) == expected
+    assert cells(read(text, model=SimpleNamespace(groups=("wiggler", "crawler")))) == expected
+    assert cells(read(text, taxonomy={"Wiggler": "Diptera"})) == expected
+    assert cells(read(text, layout="taxa-in-rows"))["Wiggler"] == {"Mill": 1, "Weir": 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "option"),
+    [
+        (",Baetidae,Elmidae\nPerlidae,1,2\nNaididae,3,4\n", "--layout"),
+        ("site,taxon,count,abundance\nMill,Baetidae,1,4\n", "--count"),
+        ("site,taxon,raw,scaled\nMill,Baetidae,1,4\nWeir,Baetidae,2,6\n", "--count"),
+        ("site,taxon\nMill,Baetidae\nMill,Elmidae\nWeir,Baetidae\n", "--layout individuals"),
+        ("Wo,taxon,count\nMill,Baetidae,1\nWeir,Elmidae,4\n", "--sample"),
+    ],
+)
+def test_two_plausible_readings_stop_with_the_option(text, option):
+    assert option in refusal(text)
+
+
+def test_a_misspelt_option_lists_the_choices():
+    assert "long, samples-in-rows, taxa-in-rows, individuals" in refusal(LONG, layout="tall")
+
+
+def test_one_sample_is_named_for_its_file():
+    expected = {"lab": {"Baetidae": 12, "Elmidae": 3}}
+    assert cells(read("Taxon,Count,Tolerance\nBaetidae,12,4\nElmidae,3,5\n")) == expected
+    assert cells(read("Taxon\n" + "Baetidae\n" * 12 + "Elmidae\n" * 3)) == expected
+    assert cells(read("Baetidae,12\nElmidae,3\n")) == expected
+
+
+def test_replicates_in_columns():
+    table = read("site,taxon,Rep 1,Rep 2\nMill,Baetidae,1,2\nMill,Elmidae,,4\nWeir,Baetidae,5,\n")
+    assert cells(table) == {
+        "Mill/Rep 1": {"Baetidae": 1},
+        "Mill/Rep 2": {"Baetidae": 2, "Elmidae": 4},
+        "Weir/Rep 1": {"Baetidae": 5},
+        "Weir/Rep 2": {},
+    }
+    assert table.site_columns == ("site",)
+
+
+def test_sites_written_once_over_their_replicates():
+    table = read(",Mill,,Weir,\nTaxon,R1,R2,R1,R2\nBaetidae,1,2,3,4\nElmidae,5,6,7,8\n")
+    assert list(cells(table)) == ["Mill/R1", "Mill/R2", "Weir/R1", "Weir/R2"]
+    assert table.n.tolist() == [6, 8, 10, 12]
+
+
+def test_codes_and_names_under_metadata_rows():
+    table = read("""
+        SampleID,,S1,S2
+        SiteID,,36082,36082
+        Flurb,,242,408
+        AC023A,Achnanthes conspicua,10,0
+        AC999,Achnanthes sp.,5,7""")
+    assert cells(table) == {
+        "S1": {"Achnanthes conspicua": 10, "Achnanthes sp.": 5},
+        "S2": {"Achnanthes sp.": 7},
+    }
+    assert table.metadata["Flurb"].tolist() == ["242", "408"]
+
+
+def test_where_in_a_transposed_table():
+    assert list(cells(read(SAME_SURVEY["transposed with metadata rows"], where="observer=CD"))) == [
+        "Weir"
+    ]
+    assert read(SAME_SURVEY["transposed by stage"], where="stage=L").n.tolist() == [14, 45]
+
+
+def test_subtotals_under_the_names_of_higher_taxa_are_not_counted_twice():
+    table = read("""
+        Row Labels,Mill,Weir
+        Ephemeroptera,14,9
+        Baetidae,12,5
+        Caenidae,2,4
+        Coleoptera,3,0
+        Elmidae,3,0
+        Diptera,7,2
+        Tipulidae,1,2
+        Simuliidae,6,0""")
+    assert table.n.tolist() == [24, 11]
+    assert "Ephemeroptera, Coleoptera, Diptera" in " ".join(table.notes)
+
+
+def test_individuals_known_only_to_a_higher_taxon_are_no_subtotal():
+    text = (
+        "Taxon,Mill,Weir\nDiptera,2,0\nTipulidae,1,0\nSimuliidae,1,0\nPlecoptera,3,1\nPerlidae,9,9"
+    )
+    assert read(text).n.tolist() == [16, 10]
+
+
+def test_biom_table():
+    table = read(
+        "# Constructed from biom file\n#OTU ID\tS1\tS2\ttaxonomy\n"
+        "101\t3.0\t0.0\tk__Animalia; p__Arthropoda; c__Insecta; o__Diptera; f__; g__\n"
+        "b7f3\t1.0\t9.0\tk__Animalia; p__Mollusca\n"
+    )
+    assert cells(table) == {"S1": {"101": 3, "b7f3": 1}, "S2": {"b7f3": 9}}
+    assert list(table.ranks["101"].values()) == ["Animalia", "Arthropoda", "Insecta", "Diptera"]
+
+
+def test_names_are_completed_from_rank_columns():
+    table = read("""
+        site,order,genus,species,count
+        Mill,Ephemeroptera,Baetis,rhodani,1
+        Mill,Ephemeroptera,Baetis,sp.,2
+        Mill,Ephemeroptera,Caenis,sp.,3
+        Mill,Diptera,,,4
+        Mill,Plecoptera,,Unknown,5""")
+    assert table.taxa == ("Baetis rhodani", "Baetis sp.", "Caenis sp.", "Diptera", "Plecoptera")
+    assert table.ranks["Caenis sp."] == {"order": "Ephemeroptera", "genus": "Caenis"}
+
+
+def test_ranks_on_which_rows_disagree_are_not_used():
+    table = read("""
+        site,taxon,class,order,count
+        Mill,Zork,Insecta,Diptera,1
+        Weir,ZORK,Insecta,Plecoptera,2""")
+    assert table.ranks == {"Zork": {"class": "Insecta"}}
+    assert "disagree on Zork (order)" in table.notes[0]
+
+
+PORTAL = """\
+ActivityIdentifier,CharacteristicName,SubjectTaxonomicName,ResultMeasureValue,ResultMeasure/MeasureUnitCode
+Mill,Count,Baetidae,12,count
+Mill,Length,Baetidae,7,mm
+Mill,Count,Elmidae,3,count
+Mill,Density,Elmidae,33.3,#/m2
+Weir,Count,Baetidae,5,count
+Weir,Count,Perlidae,40,count
+Weir,Total Sample Weight,Perlidae,2,g
+Weir,pH,,7.1,None
+"""
+
+
+def test_a_portals_lengths_and_weights_are_never_counts():
+    table = read(PORTAL)
+    assert cells(table) == TWO_SITES
+    assert "4 rows left out whose CharacteristicName is Length" in table.summary
+    both = ["CharacteristicName=Count", "CharacteristicName=Length"]
+    assert cells(read(PORTAL, where=both)) == TWO_SITES
+    assert "lengths and weights" in refusal(PORTAL, where="CharacteristicName=Length")
+    assert read(PORTAL, where="CharacteristicName=Density").recognised.values == "densities"
+
+
+def test_a_portals_sample_without_counts_is_not_lost():
+    assert "Ford" in refusal(PORTAL + "Ford,Density,Elmidae,10,#/m2\n")
