@@ -12,7 +12,7 @@ AS_NAMED = "name"
 MODEL_RANKS = ("phylum", "class", "order", "family", "genus", AS_NAMED)
 REMAINDER = "Other"
 
-_REMAINDER_LABELS = frozenset(
+REMAINDER_LABELS = frozenset(
     ["other", "others", "other taxa", "all other", "all others", "remainder", "rest", "misc"]
 )
 
@@ -56,7 +56,7 @@ class Grouping:
 
 def is_remainder_label(label: str) -> bool:
     """Whether the label is one that people give to everything else."""
-    return name_key(label) in _REMAINDER_LABELS
+    return name_key(label) in REMAINDER_LABELS
 
 
 def member_key(name: str) -> str:

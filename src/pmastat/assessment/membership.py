@@ -8,10 +8,10 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
-from pmastat.assessment.grouping import AS_NAMED, Grouping, is_remainder_label, member_key
+from pmastat.assessment.grouping import AS_NAMED, REMAINDER_LABELS, Grouping, member_key
 from pmastat.tables.builtin import Lineage, Taxon, built_in
-from pmastat.tables.lineage import at_rank
-from pmastat.tables.names import name_key
+from pmastat.tables.lineage import MISSPELT, at_rank
+from pmastat.tables.names import label_key, name_key
 from pmastat.tables.taxonomy import BUILT_IN, RANK_COLUMNS, Identity, Taxonomy
 
 LEFT_OUT = -1
@@ -20,11 +20,16 @@ DROP = "drop"
 """What a taxon list assigns a name to in order to leave it out."""
 
 NOT_LISTED = "in no list"
-_MISSPELT = 0.85  # the similarity of a seven-letter word to itself with one letter wrong
 
 
 class Decision(NamedTuple):
-    """A group's position, `LEFT_OUT` or `UNMATCHED`, and the reason in a few words."""
+    """Where a name goes.
+
+    Attributes:
+        group: A group's position, `LEFT_OUT` or `UNMATCHED`.
+        reason: Why, in a few words.
+        undetermined: Whether a finer name might have put it in another group.
+    """
 
     group: int
     reason: str
@@ -56,25 +61,27 @@ class Membership:
 
     def decide(self, name: str, identity: Identity) -> Decision:
         """The group of a name with this identity."""
+        key = name_key(name)
+        if key in self.labels:
+            return Decision(self.labels[key], "the group's name")
         if identity.assigned in self.labels:
             return Decision(self.labels[identity.assigned], f"assigned by {identity.source}")
         if identity.assigned == DROP:
             return Decision(LEFT_OUT, f"dropped by {identity.source}")
-        key = name_key(name)
-        if key in self.labels:
-            return Decision(self.labels[key], "the group's name")
-        if is_remainder_label(key) and is_remainder_label(self.grouping.names[-1]):
+        if key in REMAINDER_LABELS and name_key(self.grouping.names[-1]) in REMAINDER_LABELS:
             return Decision(self.remainder, "the group's name")
         if key in self.members and key not in built_in().scientific:
             return Decision(self.members[key], "named in the model")
         if self.grouping.rank == AS_NAMED:
-            return self._as_named(identity)
+            return self._as_named(name, identity)
         return self._agreed(identity)
 
-    def _as_named(self, identity: Identity) -> Decision:
+    def _as_named(self, name: str, identity: Identity) -> Decision:
+        if label_key(name) in self._plain_labels:
+            return Decision(self._plain_labels[label_key(name)], "the group's name")
         if identity.assigned:
             return Decision(UNMATCHED, f"the model has no group {identity.assigned.capitalize()}")
-        if self._survey_keys.isdisjoint(self.labels):
+        if not self._shares_a_name:
             return Decision(UNMATCHED, "the model has none of the survey's names")
         return Decision(self.remainder, "not among the model's names")
 
@@ -125,9 +132,8 @@ class Membership:
             return Decision(UNMATCHED, _unknown(lineage, source))
         if taxon is None:
             return Decision(LEFT_OUT, f"not identified to {rank}")
-        if not taxon.built_in and rank != "genus":
-            if meant := get_close_matches(taxon.key, self.members, 1, _MISSPELT):
-                return Decision(UNMATCHED, f"{taxon.name} may be {meant[0].capitalize()} misspelt")
+        if meant := misspelling_of(taxon, self.members):
+            return Decision(UNMATCHED, f"{taxon.name} may be {meant.capitalize()} misspelt")
         return Decision(self.remainder, f"{taxon.name} is not in the model, by {source}")
 
     def _if_decisive(
@@ -162,7 +168,7 @@ class Membership:
         if not doubtful:
             group = self.undetermined.get(taxon.key, self.labels.get(taxon.key))
             if group is not None:
-                return Decision(group, f"known only as {taxon.name}, by {source}", bool(unknown))
+                return Decision(group, f"known only as {taxon.name}, by {source}", True)
         if unknown:
             return Decision(UNMATCHED, f"{unknown[0].name} is not known within {taxon.name}")
         return Decision(UNMATCHED, f"too coarse: {taxon.name} spans several groups")
@@ -180,8 +186,12 @@ class Membership:
         return inside
 
     @cached_property
-    def _survey_keys(self) -> set[str]:
-        return {name_key(name) for name in self.names}
+    def _plain_labels(self) -> dict[str, int]:
+        return {label_key(name): group for group, name in enumerate(self.grouping.names)}
+
+    @cached_property
+    def _shares_a_name(self) -> bool:
+        return any(label_key(name) in self._plain_labels for name in self.names)
 
     @cached_property
     def _unlocated(self) -> str:
@@ -193,7 +203,7 @@ class Membership:
             if len(unknown) == len(members):
                 return f"the model does not say which taxa {group.name} holds"
             for name in unknown:
-                if meant := get_close_matches(name_key(name), scientific, 1, _MISSPELT):
+                if meant := get_close_matches(name_key(name), scientific, 1, MISSPELT):
                     return f"the model's {name} may be {meant[0].capitalize()} misspelt"
         return ""
 
@@ -207,6 +217,14 @@ def is_traced(lineage: Lineage, source: str) -> bool:
     return any(taxon.built_in for taxon in lineage) or (
         source != BUILT_IN and lineage[0].rank != ""
     )
+
+
+def misspelling_of(taxon: Taxon, keys: Iterable[str]) -> str:
+    """The key that an unfamiliar higher taxon nearly is. Genera are too often alike to judge."""
+    if taxon.built_in or taxon.is_within("genus"):
+        return ""
+    familiar = [key for key in keys if key in built_in().scientific]
+    return next(iter(get_close_matches(taxon.key, familiar, 1, MISSPELT)), "")
 
 
 def _is_minor(taxon: Taxon) -> bool:

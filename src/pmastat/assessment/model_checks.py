@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from pmastat.assessment.grouping import AS_NAMED, MODEL_RANKS, Grouping, member_key
 from pmastat.assessment.model import Classes, Model, Reference, ScoreSegment
@@ -21,6 +21,7 @@ def check_model(model: Model, source: str) -> None:
 
 
 def _problems(model: Model) -> Iterator[str]:
+    """Only the first is ever asked for, so each check may rely on those before it."""
     yield from _grouping_problems(model.grouping)
     yield from _setting_problems(model)
     if model.shares or not model.types:
@@ -30,7 +31,7 @@ def _problems(model: Model) -> Iterator[str]:
     for name in _repeated(model.types, fold):
         yield f"types has {name} twice."
     for name, variant in model.types.items():
-        problems = (*_share_problems(variant, "shares"), *_setting_problems(variant))
+        problems = chain(_share_problems(variant, "shares"), _setting_problems(variant))
         yield from (f"types.{name}.{problem}" for problem in problems)
     yield from _disagreements(model.variants)
 
@@ -95,12 +96,12 @@ def _setting_problems(model: Model) -> Iterator[str]:
     if model.reference and (model.rounded or model.score_line):
         yield "reference cannot go with rounded or score_line: it classes samples by a ratio."
     yield from _score_problems(model.score_line)
-    if model.classes:
-        # A ratio to the reference sites' PMA can exceed 1.
-        highest = 1 / model.full_scale if model.full_scale > 0 else math.inf
-        yield from (f"classes.{problem}" for problem in _class_problems(model.classes, highest))
     if model.reference:
         yield from (f"reference.{problem}" for problem in _reference_problems(model.reference))
+    if model.classes:
+        # A ratio to the reference sites' PMA can exceed 1.
+        highest = 1 / model.full_scale
+        yield from (f"classes.{problem}" for problem in _class_problems(model.classes, highest))
 
 
 def _score_problems(segments: Sequence[ScoreSegment]) -> Iterator[str]:

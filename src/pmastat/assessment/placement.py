@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -16,22 +17,14 @@ from pmastat.assessment.grouping import (
     REMAINDER,
     Group,
     Grouping,
-    is_remainder_label,
 )
-from pmastat.assessment.membership import (
-    DROP,
-    LEFT_OUT,
-    UNMATCHED,
-    Decision,
-    Membership,
-    is_traced,
-)
-from pmastat.assessment.unmatched import Unmatched, UnmatchedNames, amount, with_near_matches
+from pmastat.assessment.membership import LEFT_OUT, UNMATCHED, Membership
+from pmastat.assessment.placement_notes import Remarks
+from pmastat.assessment.ranked_groups import groups_at_rank
+from pmastat.assessment.unmatched import Unmatched, UnmatchedNames, with_near_matches
 from pmastat.errors import InputError
 from pmastat.results import Result
-from pmastat.tables.lineage import at_rank
-from pmastat.tables.names import name_key
-from pmastat.tables.taxonomy import BUILT_IN, Identity, Taxonomy, load_taxonomy
+from pmastat.tables.taxonomy import load_taxonomy
 from pmastat.text import counted, fold, listing
 
 if TYPE_CHECKING:
@@ -74,7 +67,7 @@ class Placement(Result):
         if issparse(counts):
             return np.asarray((csr_array(counts) @ indicator).toarray(), dtype=np.float64)
         dense = np.asarray(counts, dtype=np.float64)
-        summed = dense.reshape(-1, dense.shape[-1]) @ indicator
+        summed = dense.reshape(math.prod(dense.shape[:-1]), len(self.names)) @ indicator
         return np.asarray(summed).reshape(*dense.shape[:-1], len(self.groups))
 
     def to_frame(self) -> pd.DataFrame:
@@ -123,7 +116,8 @@ def place(
         >>> place(["Baetis sp.", "Gammarus pulex"], [30, 5], grouping).group_index.tolist()
         [0, 1]
     """
-    _check_choice(unmatched)
+    if unmatched not in UNMATCHED_CHOICES:
+        raise InputError(f"--unmatched must be error, other or drop, not {unmatched!r}.")
     names = tuple(names)
     totals = np.asarray(totals, dtype=np.float64)
     taxonomy = load_taxonomy(taxonomy).with_ranks(ranks)
@@ -139,7 +133,7 @@ def place(
         raise UnmatchedNames(with_near_matches(problems, spellings), grouping.names)
     group_index[failed] = membership.remainder if unmatched == "other" else LEFT_OUT
 
-    remarks = _Remarks(membership, unmatched)
+    remarks = Remarks(membership, unmatched)
     for row in np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]:
         remarks.add(names[row], float(totals[row]), identities[row], decisions[row])
     reasons = tuple(
@@ -148,48 +142,6 @@ def place(
     )
     notes = remarks.notes(float(totals.sum()))
     return Placement(names, totals, grouping.names, group_index, reasons, notes)
-
-
-class _Remarks:
-    """The names that the user should hear of, by what happened to them."""
-
-    def __init__(self, membership: Membership, unmatched: str) -> None:
-        self.membership = membership
-        self.groups = membership.grouping.names
-        self.fate = f"counted as {self.groups[-1]}" if unmatched == "other" else "left out"
-        self.names: dict[str, list[tuple[str, float]]] = {}
-
-    def add(self, name: str, total: float, identity: Identity, decision: Decision) -> None:
-        for heading in self._headings(name, identity, decision):
-            self.names.setdefault(heading, []).append((name, total))
-
-    def _headings(self, name: str, identity: Identity, decision: Decision) -> Iterator[str]:
-        if decision.group == UNMATCHED:
-            yield f"Unmatched and {self.fate}"
-        elif decision.group == LEFT_OUT:
-            yield f"Left out ({decision.reason})"
-        elif decision.undetermined:
-            yield f"Counted as {self.groups[decision.group]} ({decision.reason})"
-        elif identity.conflict:
-            yield f"Listed with several lineages in {identity.source}, all in one group"
-        elif self._overrules_built_in(name, identity, decision):
-            yield f"Placed by {identity.source} in another group than by {BUILT_IN}"
-
-    def _overrules_built_in(self, name: str, identity: Identity, decision: Decision) -> bool:
-        if identity.source == BUILT_IN or identity.assigned or self.membership.grouping.rank:
-            return False
-        unaided = self.membership.decide(name, Taxonomy().identify(name))
-        is_certain = unaided.group >= 0 and not unaided.reason.startswith("known only")
-        return is_certain and unaided.group != decision.group
-
-    def notes(self, survey_total: float) -> tuple[str, ...]:
-        notes = []
-        for heading, names in self.names.items():
-            share = sum(total for _, total in names) / survey_total
-            shown = listing([f"{name} ({amount(total)})" for name, total in names], 5)
-            percent = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
-            notes.append(f"{heading}: {shown}; {percent} of all individuals.")
-        return tuple(notes)
 
 
 def grouping_at_rank(
@@ -213,37 +165,16 @@ def grouping_at_rank(
         raise InputError(f"--rank must be one of {listing(MODEL_RANKS)}, not {rank!r}.")
     rank, names = fold(rank), tuple(names)
     taxonomy = load_taxonomy(taxonomy).with_ranks(ranks)
-    found: dict[str, str] = {}
-    for name, total in zip(names, np.asarray(totals), strict=True):
-        label = _label_at_rank(name, taxonomy.identify(name), rank) if total > 0 else None
-        if label and not is_remainder_label(label):
-            found.setdefault(name_key(label), label)
-    groups = (*(Group(found[key], (found[key],)) for key in sorted(found)), Group(REMAINDER))
-    grouping = Grouping(groups, rank)
+    present = [name for name, total in zip(names, np.asarray(totals), strict=True) if total > 0]
+    groups = groups_at_rank(present, rank, taxonomy)
+    grouping = Grouping((*groups, Group(REMAINDER)), rank)
     try:
         place(names, totals, grouping, taxonomy=taxonomy, unmatched=unmatched)
     except UnmatchedNames as error:
         raise UnmatchedNames(error.names, ()) from None
-    if not found:
+    if not groups:
         raise InputError(
             f"No taxon in the survey is identified to {rank}. Use a coarser --rank, or "
             f"--rank {AS_NAMED} to take the names as they stand."
         )
     return grouping
-
-
-def _label_at_rank(name: str, identity: Identity, rank: str) -> str | None:
-    if identity.assigned == DROP or is_remainder_label(identity.assigned):
-        return None
-    if rank == AS_NAMED:
-        return identity.assigned.capitalize() or name
-    taxa = [
-        at_rank(one, rank) if is_traced(one, identity.source) else None for one in identity.lineages
-    ]
-    labels = {taxon.name if taxon else None for taxon in taxa}
-    return labels.pop() if len(labels) == 1 else None
-
-
-def _check_choice(unmatched: str) -> None:
-    if unmatched not in UNMATCHED_CHOICES:
-        raise InputError(f"--unmatched must be error, other or drop, not {unmatched!r}.")

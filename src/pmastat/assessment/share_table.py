@@ -105,6 +105,4 @@ def _group(label: str) -> Group:
     parts = re.split(r"\s*[+&/,]\s*| and ", name_key(label).removeprefix("other "))
     lineages = [table.scientific.get(part) or table.common.get(part) for part in parts]
     members = tuple(lineage[-1].name for lineage in lineages if lineage)
-    if len(members) < len(parts):
-        return Group(label, (label,))
-    return Group(label, members, undetermined=members)
+    return Group(label, members if len(members) == len(parts) else (label,))

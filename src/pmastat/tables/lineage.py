@@ -1,6 +1,7 @@
 """One lineage from what a list says about a name, the name itself and the built-in table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -11,6 +12,9 @@ from pmastat.text import fold
 _BLANKS = frozenset(
     ["", "na", "n/a", "nan", "none", "null", "-", "–", "?", "incertae sedis", "not assigned"]
 )
+
+MISSPELT = 0.85
+"""The similarity from which one name may be another misspelt: one letter wrong in seven."""
 
 
 class Step(NamedTuple):
@@ -49,7 +53,8 @@ def cell_key(cell: str) -> str:
         return ""
     if "*" in key and (replacement := readings(cell)):
         return replacement[0].words[0]
-    return key
+    common = built_in().common.get(key)
+    return common[-1].key if common else key
 
 
 def interpret(name: str) -> list[Named]:
@@ -81,9 +86,12 @@ def _interpret(reading: Reading) -> list[Named]:
         return [Named(Step(rank, first), higher, reading.epithet)]
     epithet = reading.epithet if in_genus else ""
     others = [table.scientific[w] for w in rest if w != epithet and w in table.scientific]
+    inner = [one for step in higher if lineage[-1] in (one := table.scientific[step.key])]
     # `Diptera: Chironomidae` is one taxon; `Ephemeroptera + Plecoptera` is two.
-    lineages = list(dict.fromkeys([lineage, *others]))
+    lineages = list(dict.fromkeys([lineage, *others, *inner]))
     finest = [one for one in lineages if not any(one[-1] in other[:-1] for other in lineages)]
+    if lineage not in finest and len(others) < len(rest):
+        return []  # a word that is no taxon may be a negation: `Diptera minus Chironomidae`
     return [Named(_step(one), higher, epithet if one is lineage else "") for one in finest]
 
 
@@ -109,7 +117,8 @@ def _refined(listed: Steps, higher: Steps, own: Step) -> Lineage:
     return trace((*listed, *higher, own))
 
 
-def trace(steps: Iterable[Step]) -> Lineage:
+@lru_cache(maxsize=2**14)
+def trace(steps: Steps) -> Lineage:
     """Join listed steps into a lineage, filling its gaps from the built-in table.
 
     Where the two disagree, the list is believed.
@@ -123,14 +132,20 @@ def trace(steps: Iterable[Step]) -> Lineage:
             if all(taxon.key != step.key for taxon in (*lineage, *unknown)):
                 unknown.append(Taxon(step.key, step.rank or rank_by_ending(step.key), False))
         elif known[-1] not in anchor:
-            lineage += [*_between(anchor, known), *unknown, _as_listed(known[-1], step)]
+            novel = [taxon for taxon in unknown if not _is_misspelt(taxon, known)]
+            lineage += [*_between(anchor, known), *novel, _as_listed(known[-1], step)]
             anchor, unknown = known, []
     return (*lineage, *unknown)
 
 
+def _is_misspelt(taxon: Taxon, known: Lineage) -> bool:
+    """Whether a listed `Chrionomidae` is just the family that its genus is known to be in."""
+    same_rank = [other.key for other in known if other.rank == taxon.rank]
+    return bool(get_close_matches(taxon.key, same_rank, 1, MISSPELT))
+
+
 def _built_in_lineage(step: Step) -> Lineage:
-    table = built_in()
-    lineage = table.scientific.get(step.key) or table.common.get(step.key, ())
+    lineage = built_in().scientific.get(step.key, ())
     # A class or an order may be spelt like some genus, and is not that genus.
     if lineage and lineage[-1].rank == "genus" and step.rank in RANKS[: RANKS.index("family")]:
         return ()

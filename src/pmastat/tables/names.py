@@ -26,7 +26,9 @@ _NOT_INDIVIDUALS = re.compile(
     r"|exuviae?|eggs?|cocoons?|empty|cases?|terrestrial|parasites?)\b"
 )
 _REPLACED = re.compile(r".*\*+ ?retired ?\*+ ?use\b")
-_ASIDE = re.compile(r"(?:^|[ (,])(?:w/|(?:with|without|non|not|except|excl|excluding)\b).*")
+_ASIDE = re.compile(
+    r"(?:^|[ (,])(?:w/|(?:with|without|non|not|except|excl|excluding|other than)\b).*"
+)
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _RANK_BY_ENDING = {"idae": "family", "inae": "subfamily", "ini": "tribe", "ptera": "order"}
@@ -56,6 +58,12 @@ def name_key(name: str) -> str:
 def plain_key(key: str) -> str:
     """The key without the words that add nothing: `baetis sp` and `undet baetis` are `baetis`."""
     return " ".join(word for word in key.split() if word not in _SAME_MEANING)
+
+
+def label_key(name: str) -> str:
+    """The key of a name that is taken as it stands, with no lineage."""
+    key = name_key(name)
+    return plain_key(key) or key
 
 
 def rank_by_ending(word: str) -> str:

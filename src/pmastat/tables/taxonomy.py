@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from pmastat.errors import InputError
 from pmastat.tables.builtin import Lineage, built_in
@@ -14,6 +14,9 @@ from pmastat.tables.lineage import Named, Step, Steps, interpret, lineage_of
 from pmastat.tables.names import name_key, plain_key
 from pmastat.tables.taxonomy_list import Entry, TaxonList
 from pmastat.text import listing
+
+if TYPE_CHECKING:
+    from pmastat.tables.cells import Source
 
 BUILT_IN = "the built-in table"
 RANK_COLUMNS = "the rank columns"
@@ -93,7 +96,9 @@ class Taxonomy:
         if not self._by_precedence:
             return Identity(tuple(lineage_of((), named) for named in alternatives), BUILT_IN)
         whole = [key, plain_key(key)]
-        parts = [self._identify(whole, named) for named in alternatives or [None]]
+        if not alternatives:
+            return self._identify(whole, None)
+        parts = [self._identify(whole, named) for named in alternatives]
         if len(parts) == 1:
             return parts[0]
         assigned = parts[0].assigned if len({part.assigned for part in parts}) == 1 else ""
@@ -193,7 +198,7 @@ def _lists(source: object) -> Iterator[TaxonList]:
     elif isinstance(source, str | os.PathLike) or hasattr(source, "columns"):
         from pmastat.tables.taxonomy_file import read_taxon_list
 
-        yield read_taxon_list(source)
+        yield read_taxon_list(cast("Source", source))
     else:
         raise InputError(
             "taxonomy must be a file, a data frame, a mapping of names to higher taxa, or a list "

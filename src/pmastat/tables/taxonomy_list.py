@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pmastat.errors import InputError
 from pmastat.tables.builtin import built_in
 from pmastat.tables.lineage import Step, Steps, cell_key, listed_steps
-from pmastat.tables.names import name_key, plain_key
+from pmastat.tables.names import label_key, name_key, plain_key
 
 
 class Entry(NamedTuple):
@@ -50,7 +50,7 @@ class TaxonList:
                 entry = Entry(steps)
             if entry.steps and (key := name_key(name)):
                 _add(taxa.named, key, entry)
-                _add(plain, plain_key(key) or key, entry)
+                _add(plain, label_key(name), entry)
                 if not parent:
                     _imply_genus(taxa.implied, key, steps)
         for key, entries in plain.items():
@@ -68,8 +68,10 @@ class TaxonList:
                     f"taxonomy maps {name!r} to {target!r}; give the name of a higher taxon or of "
                     "one of the model's groups."
                 )
-        rows = ((str(name), {}, str(target)) for name, target in mapping.items())
-        return cls.from_rows("the given assignments", rows)
+        return cls.from_rows(
+            "the given assignments",
+            ((str(name), {}, str(target)) for name, target in mapping.items()),
+        )
 
     def conflicting_names(self) -> list[str]:
         """The names whose rows disagree."""
@@ -79,14 +81,13 @@ class TaxonList:
 
 def _imply_genus(implied: dict[str, list[Entry]], key: str, steps: Steps) -> None:
     """In a list with no genus column, a species' family is its genus's too."""
-    genus, _, epithet = key.partition(" ")
-    if (
-        epithet.isalpha()
-        and len(epithet) > 3
-        and steps[-1].rank in ("family", "subfamily", "tribe")
-    ):
-        if genus.isalpha() and plain_key(key) == key and genus not in built_in().scientific:
-            _add(implied, genus, Entry((*steps, Step("genus", genus))))
+    words = key.split()
+    if len(words) != 2 or plain_key(key) != key or not "".join(words).isalpha():
+        return
+    genus, epithet = words
+    lacks_genus = steps[-1].rank in ("family", "subfamily", "tribe")
+    if lacks_genus and len(epithet) > 3 and genus not in built_in().scientific:
+        _add(implied, genus, Entry((*steps, Step("genus", genus))))
 
 
 def _imply_steps(implied: dict[str, list[Entry]], steps: Steps) -> None:
