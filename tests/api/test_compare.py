@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from pmastat import InputError, assess, compare, difference, estimate, pma, pma_test
-from tests.surveys import FAMILIES, RIFFLE, scoring, survey
+from pmastat.assessment.comparison import Replicates, overlap_interval
+from tests.surveys import RIFFLE, scoring, survey
 
 COUNTS = np.array([scoring(p) for p in (80, 70, 76, 50, 44, 72)])
 SURVEY = survey(COUNTS, replicates=3)
@@ -53,18 +54,23 @@ def test_the_difference_between_sites_includes_field_variance():
 
 
 @pytest.mark.parametrize("shift", [0, 1])
-def test_the_interval_between_patchy_sites_covers(shift):
+@pytest.mark.parametrize(
+    ("n_taxa", "replicates", "evenness"), [(5, 2, 10), (12, 3, 25), (60, 4, 100)]
+)
+def test_the_interval_between_patchy_sites_covers(shift, n_taxa, replicates, evenness):
     rng = np.random.default_rng(shift)
-    first = np.linspace(8, 1, 12) / 54
-    second = first * rng.lognormal(0, shift, 12)
-    second /= second.sum()
-    truth = pma(first, model=second)
     covered = []
-    for _ in range(60):
-        patches = np.vstack([rng.dirichlet(25 * site, 3) for site in (first, second)])
-        result = compare(survey(rng.multinomial(300, patches), 3, FAMILIES), "S0", "S1")
-        covered.append(result.overlap_low <= truth <= result.overlap_high + 1e-12)
-    assert np.mean(covered) >= 0.9
+    for _ in range(500):
+        first = rng.dirichlet(np.ones(n_taxa))
+        second = first * rng.lognormal(0, shift, n_taxa)
+        second /= second.sum()
+        patches = [rng.dirichlet(evenness * site, replicates) for site in (first, second)]
+        sites = [
+            Replicates(rng.multinomial(300, p) / 300, np.full(replicates, 300)) for p in patches
+        ]
+        interval = overlap_interval(*sites, 0.95)
+        covered.append(interval.low <= np.minimum(first, second).sum() <= interval.high + 1e-12)
+    assert np.mean(covered) >= 0.93
 
 
 def test_percentages_get_an_overlap_only():

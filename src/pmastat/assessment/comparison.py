@@ -5,6 +5,7 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from pmastat.affinity.index import overlap
 from pmastat.affinity.interval import Bracket, bracket
@@ -38,19 +39,26 @@ class Replicates(NamedTuple):
         return np.asarray(self.shares.mean(axis=0))
 
 
-def design_effect(first: Replicates, second: Replicates) -> float:
-    """How many times the multinomial variance the replicates show; at least 1."""
-    observed = multinomial = 0.0
-    for site in first, second:
-        profile = site.profile
-        observed += ((site.shares - profile) ** 2).sum()
-        multinomial += (len(site.n) - 1) * np.mean(1 / site.n) * profile @ (1 - profile)
-    return max(observed / multinomial, 1.0) if multinomial else 1.0
+def design_effect(first: Replicates, second: Replicates, confidence_level: float) -> float:
+    """How many times the multinomial variance to allow for, given the replicates; at least 1."""
+    observed = sum(((site.shares - site.profile) ** 2).sum() for site in (first, second))
+    multinomial = sum(
+        (len(site.n) - 1) * np.mean(1 / site.n) * site.profile * (1 - site.profile)
+        for site in (first, second)
+    )
+    if not np.any(multinomial):
+        return 1.0
+    # A few replicates of a few abundant taxa may agree by luck: widen as Student's t would.
+    effective_taxa = np.sum(multinomial) ** 2 / np.sum(np.square(multinomial))
+    degrees_of_freedom = (len(first.n) + len(second.n) - 2) * max(effective_taxa - 1, 1)
+    tail = (1 + confidence_level) / 2
+    widening = (stdtrit(degrees_of_freedom, tail) / ndtri(tail)) ** 2
+    return max(float(widening * observed / np.sum(multinomial)), 1.0)
 
 
 def overlap_interval(first: Replicates, second: Replicates, confidence_level: float) -> Bracket:
     """The interval for counted samples, as if each site's count were only as large as it acts."""
-    effect = design_effect(first, second)
+    effect = design_effect(first, second, confidence_level)
 
     def effective_counts(site: Replicates) -> FloatArray:
         size = len(site.n) ** 2 / np.sum(1 / site.n) / effect

@@ -1,0 +1,61 @@
+from .api.assess import assess
+from .api.compare import Comparison, compare
+from .api.index import pma
+from .api.interval import Difference, Estimate, difference, estimate
+from .api.models import build_model
+from .api.moments import Moments, moments, sample_size
+from .api.pairwise import pairwise
+from .api.plan import Plan, plan
+from .api.significance import PMATestResult, pma_test
+from .api.smooth import smooth
+from .api.smooth_table import SmoothedGroups, smooth_table
+from .api.smoothed_pmf import SmoothedPMF
+from .api.smoothing_theory import SmoothingTheory, smoothing_theory
+from .assessment.model import Model
+from .assessment.model_file import load_model, save_model
+from .assessment.result import Assessment
+from .errors import InputError
+from .output.plots.heatmap import plot_matrix
+from .studies.pma import study_pma
+from .studies.smoothing import study_smoothing
+from .studies.study import Study
+from .tables.count_table import CountTable
+from .tables.read import read_counts
+
+__version__: str
+__all__ = [
+    "Assessment",
+    "Comparison",
+    "CountTable",
+    "Difference",
+    "Estimate",
+    "InputError",
+    "Model",
+    "Moments",
+    "PMATestResult",
+    "Plan",
+    "SmoothedGroups",
+    "SmoothedPMF",
+    "SmoothingTheory",
+    "Study",
+    "assess",
+    "build_model",
+    "compare",
+    "difference",
+    "estimate",
+    "load_model",
+    "moments",
+    "pairwise",
+    "plan",
+    "plot_matrix",
+    "pma",
+    "pma_test",
+    "read_counts",
+    "sample_size",
+    "save_model",
+    "smooth",
+    "smooth_table",
+    "smoothing_theory",
+    "study_pma",
+    "study_smoothing",
+]
