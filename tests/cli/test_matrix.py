@@ -108,6 +108,18 @@ def test_a_refusal_leaves_existing_output(run, survey, options, message):
     assert message in result.stderr
 
 
+def test_an_array_is_not_replaced_without_its_names(run, survey):
+    survey.with_name("pma.samples.txt").mkdir()
+    assert run("matrix", survey, "-o", "pma.npy").exit_code == 2
+    assert not survey.with_name("pma.npy").exists()
+
+
+def test_a_depth_needs_counts(run, survey):
+    survey.write_text("sample,Baetis,Caenis\nA,62.5,37.5\nB,12.5,87.5\n")
+    assert "A,1,0.5\n" in run("matrix", survey, "--format", "csv").stdout
+    assert "survey.csv holds percentages" in run("matrix", survey, "--depth", 10).stderr
+
+
 def test_the_list_of_names_never_replaces_the_input(run, survey):
     source = survey.rename("pma.samples.txt")
     assert run("matrix", source, "-o", "pma.npy").exit_code == 2

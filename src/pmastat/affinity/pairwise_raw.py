@@ -58,10 +58,8 @@ class ShareBlock:
 
 
 def _dense_overlap(first: FloatArray, second: FloatArray) -> FloatArray:
-    overlap: FloatArray
     if first.size * len(second) <= _BATCH_PAIRS:  # too little work to repay the import below
-        overlap = np.minimum(first[:, None], second) @ np.ones(first.shape[1])
-        return overlap
+        return np.asarray(np.minimum(first[:, None], second) @ np.ones(first.shape[1]))
     from scipy.spatial.distance import cdist, pdist, squareform
 
     if first is second:
@@ -69,7 +67,7 @@ def _dense_overlap(first: FloatArray, second: FloatArray) -> FloatArray:
     else:
         apart = cdist(first, second, "cityblock")
     # min(p, q) = (p + q - |p - q|) / 2
-    overlap = np.add.outer(first.sum(axis=1), second.sum(axis=1))
+    overlap: FloatArray = np.add.outer(first.sum(axis=1), second.sum(axis=1))
     overlap -= apart
     overlap /= 2
     return overlap

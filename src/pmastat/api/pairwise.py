@@ -71,7 +71,8 @@ def pairwise(
                [0.4  , 0.   , 0.366],
                [0.752, 0.366, 0.   ]])
     """
-    pairs = AllPairs.of(counts, depth=depth, distance=distance, n_jobs=n_jobs, progress=progress)
+    profiles = as_profiles(counts, "counts")
+    pairs = AllPairs.of(profiles, depth=depth, distance=distance, n_jobs=n_jobs, progress=progress)
     if out is not None and Path(out).suffix != ".npy":
         raise InputError(f"out is {os.fspath(out)!r}, but must be a path that ends in .npy.")
     if message := pairs.undefined_message():
@@ -81,7 +82,7 @@ def pairwise(
     else:
         write_atomically(out, pairs.save)
         matrix = np.load(out, mmap_mode="r")
-    labels = pairs.profiles.samples
+    labels = profiles.samples
     if labels is None:
         return matrix
     import pandas as pd
@@ -107,9 +108,14 @@ class AllPairs:
 
     @classmethod
     def of(
-        cls, counts: Table, *, depth: int | None, distance: bool, n_jobs: int | None, progress: bool
+        cls,
+        profiles: Profiles,
+        *,
+        depth: int | None,
+        distance: bool,
+        n_jobs: int | None,
+        progress: bool,
     ) -> AllPairs:
-        profiles = as_profiles(counts, "counts")
         if profiles.values.ndim != 2:
             raise InputError(
                 "counts must be a table with samples in rows and taxa in columns, but its shape "

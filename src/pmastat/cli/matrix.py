@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,8 +10,8 @@ import typer
 from pmastat.cli.command import command
 from pmastat.cli.options import FileArgument, ReadOptions, WriteOptions
 from pmastat.cli.study import Jobs, Scheduler
-from pmastat.files import refuse_to_overwrite, write_atomically
-from pmastat.output.deliver import Format, deliver
+from pmastat.files import refuse_to_overwrite, write_all
+from pmastat.output.deliver import Format, deliver, writer_for
 from pmastat.output.terminal import tell
 from pmastat.parallel import cluster
 
@@ -46,6 +45,7 @@ def matrix(
 
     -o writes the matrix (.csv .tsv .npy .xlsx .json .html) or a heat map (.png .svg .pdf).
     """
+    from pmastat.api.labels import as_profiles
     from pmastat.api.pairwise import AllPairs
     from pmastat.output.matrix import MatrixOutput
 
@@ -53,7 +53,8 @@ def matrix(
     name_lists = [path.with_suffix(".samples.txt") for path in paths if _suffix(path) == ".npy"]
     refuse_to_overwrite(name_lists, [file, *(read.taxonomy or [])])
     table, _ = read.read(file)
-    pairs = AllPairs.of(table, depth=depth, distance=distance, n_jobs=jobs, progress=True)
+    profiles = as_profiles(table, table.source)
+    pairs = AllPairs.of(profiles, depth=depth, distance=distance, n_jobs=jobs, progress=True)
     notes = [table.summary, *table.notes]
     if message := pairs.undefined_message(limit=len(pairs) if omit_undefined else 20):
         fate = "Left out." if omit_undefined else "Kept as NaN; --omit-undefined leaves them out."
@@ -64,11 +65,7 @@ def matrix(
     for suffix in [*map(_suffix, paths), f".{write.format}"]:
         output.check_size(suffix)
     with cluster(scheduler):
-        _deliver(output, [*notes, *_description(pairs)], write.format, paths)
-    for name_list in name_lists:
-        text = "".join(f"{name}\n" for name in output.names)
-        write_atomically(name_list, partial(Path.write_text, data=text, encoding="utf-8"))
-        tell(f"Wrote {name_list}")
+        _deliver(output, [*notes, *_description(pairs)], write.format, paths, name_lists)
 
 
 def _suffix(path: Path) -> str:
@@ -90,13 +87,21 @@ def _description(pairs: "AllPairs") -> Iterator[str]:
 
 
 def _deliver(
-    output: "MatrixOutput", notes: list[str], form: Format | None, paths: list[Path]
+    output: "MatrixOutput",
+    notes: list[str],
+    form: Format | None,
+    paths: list[Path],
+    name_lists: list[Path],
 ) -> None:
-    """As for any view, but printed CSV is the same square table as a .csv file."""
-    if form is not Format.csv:
-        deliver(output.view(notes), form, paths)
-        return
-    if paths:
-        deliver(output.view([]), None, paths)
-    tell("\n".join(notes))
-    output.write_text(sys.stdout)
+    """As for any view, but with lists of names, and printing CSV just as a .csv file holds it."""
+    view = output.view(notes)
+    writers = {path: writer_for(view, path) for path in paths}
+    write_all(writers | dict.fromkeys(name_lists, output.save_names))
+    if form is Format.csv or (form is None and paths):
+        tell("\n".join(notes))
+    else:
+        deliver(view, form, [])
+    if form is Format.csv:
+        output.write_text(sys.stdout)
+    for path in paths + name_lists:
+        tell(f"Wrote {path}")

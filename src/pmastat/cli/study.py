@@ -10,7 +10,7 @@ import typer
 from rich.console import RenderableType
 
 from pmastat.errors import InputError
-from pmastat.files import refuse_to_overwrite, write_atomically
+from pmastat.files import refuse_to_overwrite, write_all
 from pmastat.output.deliver import Format, deliver, writer_for
 from pmastat.output.terminal import tell
 from pmastat.output.view import View
@@ -84,9 +84,9 @@ class StudyOptions:
         views = {f"{name}.csv": View(table.copy, summary) for name, table in study.tables.items()}
         for name, draw in figures.items():
             views[f"{name}.png"] = View(study.to_frame, summary, figure=partial(draw, study))
-        refuse_to_overwrite([self.output / name for name in views], inputs)
-        for name, view in views.items():
-            write_atomically(self.output / name, writer_for(view, self.output / name))
+        writers = {self.output / name: writer_for(view, Path(name)) for name, view in views.items()}
+        refuse_to_overwrite(writers, inputs)
+        write_all(writers)
         tell(f"Wrote {', '.join(views)} in {self.output}")
 
 

@@ -85,6 +85,10 @@ class MatrixOutput:
             rows = zip(names[batch], _decimal_lines(values[batch], separator), strict=True)
             stream.write("".join(f"{name}{line}\n" for name, line in rows))
 
+    def save_names(self, path: Path) -> None:
+        """The names of the rows of a `.npy` file, which cannot hold them itself."""
+        path.write_text("".join(f"{defuse(name)}\n" for name in self.names), encoding="utf-8")
+
     def _save_text(self, separator: str, path: Path) -> None:
         with path.open("w", encoding="utf-8", newline="") as stream:
             self.write_text(stream, separator)
