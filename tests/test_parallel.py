@@ -37,6 +37,15 @@ def test_results_keep_the_order_of_the_tasks():
     assert list(run_tasks(first_is_slow, range(600), n_jobs=3, threads=True)) == list(range(600))
 
 
+def test_workers_do_not_run_far_ahead_of_a_slow_reader():
+    started = []
+    outcomes = run_tasks(started.append, range(600), n_jobs=2, threads=True)
+    next(outcomes)
+    time.sleep(0.1)
+    assert len(started) <= 32
+    assert len(list(outcomes)) == 599
+
+
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_progress_goes_only_to_a_terminal(monkeypatch, capsys, is_terminal):
     stream = io.StringIO()

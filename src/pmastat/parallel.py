@@ -12,7 +12,7 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 CONNECT_SECONDS = 10
-_ROUND = 256  # tasks handed out at a time, so that finished results cannot pile up in memory
+_TASKS_PER_WORKER = 16  # in one round: joblib lets finished results pile up without limit
 
 
 def run_tasks(
@@ -52,12 +52,14 @@ def run_tasks(
 def _pooled(
     function: Callable[[Task], Outcome], tasks: Sequence[Task], n_jobs: int | None, threads: bool
 ) -> Iterator[Outcome]:
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, effective_n_jobs
 
     prefer = "threads" if threads else "processes"
-    for start in range(0, len(tasks), _ROUND):
-        pool = Parallel(n_jobs=n_jobs or -1, prefer=prefer, return_as="generator")
-        yield from pool(delayed(function)(task) for task in tasks[start : start + _ROUND])
+    workers = n_jobs or -1
+    step = _TASKS_PER_WORKER * effective_n_jobs(workers)
+    for start in range(0, len(tasks), step):
+        pool = Parallel(n_jobs=workers, prefer=prefer, return_as="generator")
+        yield from pool(delayed(function)(task) for task in tasks[start : start + step])
 
 
 @contextmanager
