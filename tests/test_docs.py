@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from matplotlib import pyplot
 
+import pmastat
+
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 # These never return, or need a cluster; tests of their own start them.
@@ -59,3 +61,8 @@ def test_page(page, run, tmp_path, monkeypatch):
                 assert result.exit_code == 0, f"{command}\n{result.output}"
                 printed = result.output
     pyplot.close("all")
+
+
+def test_the_reference_lists_every_public_name():
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"::: pmastat\.(\w+)", page)) == sorted(pmastat.__all__)

@@ -6,6 +6,8 @@ import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -140,6 +142,12 @@ class Assessment(Result):
         from pmastat.output.plots.assessment import plot_assessment
 
         return plot_assessment(self, ax, kind)
+
+    def write(self, *paths: str | PathLike[str]) -> None:
+        """Write a report (.html), workbook (.xlsx), figure or the samples, as `-o` does."""
+        from pmastat.output.assessment import write_assessment
+
+        write_assessment(self, [Path(path) for path in paths])
 
     def __repr__(self) -> str:
         return f"Assessment against {self.model.name}. {self.conclusion}"

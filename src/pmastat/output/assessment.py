@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 
+from pmastat.files import refuse_to_overwrite
+from pmastat.output.deliver import write_files
 from pmastat.output.terminal import literal, table
 from pmastat.output.view import View
 
@@ -55,6 +58,11 @@ def assessment_view(
         figure=figure,
         writers={".xlsx": partial(_workbook, assessment), ".html": partial(_report, assessment)},
     )
+
+
+def write_assessment(assessment: Assessment, paths: Sequence[Path]) -> None:
+    refuse_to_overwrite(paths, [assessment.file])
+    write_files(assessment_view(assessment), paths)
 
 
 def _terminal(assessment: Assessment, rows: pd.DataFrame, per: Per) -> RenderableType:

@@ -26,7 +26,7 @@ class Format(StrEnum):
 
 def deliver(view: View, form: Format | None, paths: Sequence[Path]) -> None:
     """Write each file, then print the result; with files, only if a format was asked for."""
-    write_all({path: writer_for(view, path) for path in paths})
+    write_files(view, paths)
     if form is None and not paths:
         form = Format.table
     if form is Format.table:
@@ -43,6 +43,10 @@ def deliver(view: View, form: Format | None, paths: Sequence[Path]) -> None:
             (write_csv if form is Format.csv else write_json)(view.frame(), sys.stdout)
     for path in paths:
         tell(f"Wrote {path}")
+
+
+def write_files(view: View, paths: Sequence[Path]) -> None:
+    write_all({path: writer_for(view, path) for path in paths})
 
 
 def writer_for(view: View, path: Path) -> Writer:
