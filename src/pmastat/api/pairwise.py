@@ -68,8 +68,8 @@ def pairwise(
                [0.25, 0.65, 1.  ]])
         >>> pairwise(counts, depth=10, distance=True).round(3)
         array([[0.   , 0.4  , 0.752],
-               [0.4  , 0.   , 0.366],
-               [0.752, 0.366, 0.   ]])
+               [0.4  , 0.   , 0.367],
+               [0.752, 0.367, 0.   ]])
     """
     profiles = as_profiles(counts, "counts")
     pairs = AllPairs.of(profiles, depth=depth, distance=distance, n_jobs=n_jobs, progress=progress)
