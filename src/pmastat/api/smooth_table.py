@@ -17,8 +17,8 @@ from pmastat.api.tally import Support
 from pmastat.errors import InputError
 from pmastat.results import Result
 from pmastat.tables.cells import Source, Where
-from pmastat.tables.keys import distinct_labels
 from pmastat.tables.observations import Column, Group, read_observations
+from pmastat.tables.samples import distinct_labels
 from pmastat.text import counted, fold
 
 if TYPE_CHECKING:

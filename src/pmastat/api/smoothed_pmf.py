@@ -56,7 +56,7 @@ class SmoothedPMF(Result):
     @property
     def n(self) -> int:
         """The number of observations."""
-        return round(self.frequencies.sum())
+        return int(self.frequencies.sum())
 
     @property
     def description(self) -> str:
@@ -131,7 +131,7 @@ class SmoothedPMF(Result):
         return self._at_levels(np.asarray(np.random.default_rng(rng).random(size)))
 
     def mean(self) -> float:
-        """The mean. A class counts at its lower limit plus the observations' mean excess over it."""
+        """The mean. A class counts at its lower limit plus the data's mean excess over that."""
         offset = self._axis.offset if isinstance(self._axis, NumberLine) else 0
         above_first = self._shares @ self._from_first("mean")
         return float(self.support[0] + above_first + offset)

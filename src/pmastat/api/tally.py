@@ -55,7 +55,7 @@ def tally(
         if frequencies is not None:
             raise InputError("A mapping holds its own frequencies: leave frequencies= out.")
         observations, frequencies = list(observations), list(observations.values())
-    categorical = getattr(observations, "array", observations)
+    categorical: Observations = getattr(observations, "array", observations)
     is_categorical = hasattr(categorical, "codes") and hasattr(categorical, "categories")
     array = _one_dimensional(categorical.codes if is_categorical else observations)
     weights = None if frequencies is None else _frequencies(frequencies, len(array))

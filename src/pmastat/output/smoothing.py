@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from pmastat.api.smooth_table import SmoothedGroups
     from pmastat.api.smoothed_pmf import SmoothedPMF
 
-MOST_ROWS = 45
+MOST_ROWS = 50
 MOST_DETAILED_GROUPS = 6
 MOST_LISTED_PAIRS = 45
-BAR_WIDTH = 30
+BAR_WIDTH = 24
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -28,11 +29,13 @@ KERNELS: dict[str, type[Kernel]] = {
 # In kernel weights, as `cost` counts them.
 BATCH_COST = 40_000  # members are batched while their arrays stay in the processor's cache
 SEARCH_COST = 4_000_000  # a wider member is not tried unless it is asked for
+GRID_COST = 30_000_000
 MAX_COST = 40_000_000
 
+MAX_STRIDE = 4
 ARM_GROWTH = 1.4
 REFINEMENTS = 2
-REFINEMENT_POINTS = 3  # on each side of the best bandwidth
+REFINEMENT_POINTS = 3  # on each side of the best bandwidth, unless they are costly
 
 
 @dataclass(frozen=True)
@@ -103,21 +106,26 @@ def search(
     """Score a grid and, if asked, ever finer grids around its best bandwidth."""
     costs = cost(estimator.kernels(grid)[-1], sample)
     affordable = costs <= max(SEARCH_COST, 1.1 * costs.min())
-    tried = grid.select(np.flatnonzero(affordable))
+    # A costly grid is thinned to a staggered lattice, which still has every bandwidth and arm.
+    stride = min(math.ceil(costs[affordable].sum() / GRID_COST), MAX_STRIDE)
+    members = np.flatnonzero(affordable)[::-stride][::-1]
+    tried = grid.select(members)
     scores = criterion(estimator, tried, sample)
-    cut_short = not affordable.all() and costs[np.argmin(scores)] == costs[affordable].max()
+    best_cost = costs[members[np.argmin(scores)]]
+    cut_short = not affordable.all() and best_cost == costs[affordable].max()
+    n_points = REFINEMENT_POINTS if REFINEMENT_POINTS * best_cost < BATCH_COST else 1
     found = Search(tried, scores, cut_short)
     for _ in range(REFINEMENTS if refine and len(tried) > 1 else 0):
-        finer = found.best.at(_bandwidths_around_best(found))
+        finer = found.best.at(_bandwidths_around_best(found, n_points))
         scores = np.concatenate([found.scores, criterion(estimator, finer, sample)])
         found = Search(found.tried.joined(finer), scores, cut_short)
     return found
 
 
-def _bandwidths_around_best(found: Search) -> FloatArray:
+def _bandwidths_around_best(found: Search, n_points: int) -> FloatArray:
     """New bandwidths between the best and its nearest neighbours."""
     known = np.unique(found.tried.h)
     place = int(np.searchsorted(known, found.best.h[0]))
     ends = np.log(known[max(place - 1, 0) : place + 2])
-    steps = np.arange(1, REFINEMENT_POINTS + 1) / (REFINEMENT_POINTS + 1)
+    steps = np.arange(1, n_points + 1) / (n_points + 1)
     return np.exp(ends[:-1, None] + np.diff(ends)[:, None] * steps).ravel()

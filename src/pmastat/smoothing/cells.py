@@ -66,7 +66,8 @@ class Cells:
     def _edges(self, sample: Sample) -> FloatArray:
         """Cell boundaries: close where the data are dense, and at both ends of the data."""
         first, last = self._values[[0, -1]].astype(np.float64)
-        distances = np.linspace(*self.distance(np.array([first, last])), EDGES_BY_DISTANCE)
+        leftmost, rightmost = self.distance(np.array([first, last]))
+        distances = np.linspace(leftmost, rightmost, EDGES_BY_DISTANCE)
         edges = [
             self.median + self.spread * np.sinh(distances[1:-1]),
             first + np.geomspace(1, last - first, EDGES_BY_RATIO),

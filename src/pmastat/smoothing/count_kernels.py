@@ -67,8 +67,8 @@ class ConwayMaxwellPoisson(LocalKernel):
     @classmethod
     def grid(cls, sample: Sample, ratio: float) -> FloatArray:
         # The kernel's variance is near h·y: go from no smoothing to the sample's own variance.
-        mean = sample.shares @ sample.values
-        variance = sample.shares @ (sample.values - mean) ** 2
+        mean = float(sample.shares @ sample.values)
+        variance = float(sample.shares @ (sample.values - mean) ** 2)
         widest = min(max(variance, 1) / (mean + 1), 5 + mean / 10)
         return np.geomspace(0.05 / (sample.values[-1] + 1), widest, GRID_POINTS // 2)
 
@@ -84,7 +84,8 @@ class ConwayMaxwellPoisson(LocalKernel):
         return table[:, np.arange(len(y)), np.clip(x[:, None] - y, -reach, reach) + reach]
 
     def row_sums(self, x: IntArray, sample: Sample) -> FloatArray:
-        means = sample.near(x, int(self._reach_at(int(x[-1])).max()))
+        # A mean further out adds only to rows in which every observation's weight is negligible.
+        means = sample.near(sample.values, int(1.5 * self.reach(sample).max()))
         sums = np.zeros((len(self), len(x)))
         for y in np.split(means, range(CHUNK, len(means), CHUNK)):
             reach = self._reach_at(int(y[-1])).max()
@@ -108,23 +109,28 @@ class ConwayMaxwellPoisson(LocalKernel):
         falling = np.log1p(np.maximum(1 - distance, 1 - mean) / mean) - half_step
         below = dispersion * np.where(distance <= mean, np.cumsum(falling, axis=1), -np.inf)
 
-        tilt = _centring_tilt(above, below, distance)
+        # Wider kernels start from the approximation mean = rate^h - (1-h)/2.
+        shift = np.maximum((1 - 1 / dispersion) / 2 / mean, -0.5)
+        start = np.where(mean > dispersion / 4, dispersion * (np.log1p(shift) - half_step), 0)
+        tilt = _centring_tilt(start, above, below, distance)
         table = np.zeros((len(self), len(y), 2 * len(distance) + 3))
         centre = len(distance) + 1
-        table[..., centre + 1 : -1] = np.exp(above + tilt * distance)
-        table[..., centre - 1 : 0 : -1] = np.exp(below - tilt * distance)
+        table[..., centre + 1 : -1] = _exp(above + tilt * distance)
+        table[..., centre - 1 : 0 : -1] = _exp(below - tilt * distance)
         table[:, y == 0] = 0
         table[..., centre] = 1
-        return table / table.sum(axis=2, keepdims=True)
+        table /= table.sum(axis=2, keepdims=True)
+        return table
 
 
-def _centring_tilt(above: FloatArray, below: FloatArray, distance: IntArray) -> FloatArray:
+def _centring_tilt(
+    tilt: FloatArray, above: FloatArray, below: FloatArray, distance: IntArray
+) -> FloatArray:
     """The change of log rate that makes the first moments above and below the centre equal.
 
     Newton's method runs on the log of their ratio, which is nearly linear even where the mean
     itself is a staircase in the rate.
     """
-    tilt = np.zeros((*above.shape[:2], 1))
     powers = np.column_stack([distance, distance**2]).astype(np.float64)
     for _ in range(MAX_NEWTON_STEPS):
         upper, upper_slope = _log_moment(above + tilt * distance, powers)
@@ -135,8 +141,13 @@ def _centring_tilt(above: FloatArray, below: FloatArray, distance: IntArray) -> 
     return tilt
 
 
+def _exp(x: FloatArray) -> FloatArray:
+    """exp(x), skipping the results that would underflow, which are many and slow."""
+    return np.exp(x, out=np.zeros_like(x), where=x > -300)
+
+
 def _log_moment(log_weights: FloatArray, powers: FloatArray) -> tuple[FloatArray, FloatArray]:
     """The log of Σ d·w(d), and its derivative with respect to the tilt."""
     peak = log_weights.max(axis=2, keepdims=True)
-    moments = np.exp(log_weights - peak) @ powers
+    moments = _exp(log_weights - peak) @ powers
     return peak + np.log(moments[..., :1]), moments[..., 1:] / moments[..., :1]

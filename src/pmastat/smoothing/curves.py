@@ -20,6 +20,7 @@ from pmastat.smoothing.special import log_gamma, softmax
 MARK_VARIANCE = 4.0  # of the log factor by which marked values stand out
 IMPOSSIBLE = -40.0  # the log factor beyond a sharp end
 SHARP_END_LOG_PRIOR = -0.5
+MAX_OBSERVATIONS = 1e9  # more would drown the priors in rounding error
 MAX_STEPS = 30
 MAX_RISE = 1.5  # per step, of a log count that is already above the observed one
 CONVERGED = 0.05  # the drop in deviance of the last step
@@ -62,6 +63,7 @@ class CurveAverage:
 
 def average_curves(sample: Sample, values: IntArray, counts: FloatArray) -> CurveAverage:
     """Fit every shape to the counts of these consecutive values, and average."""
+    counts = counts * min(MAX_OBSERVATIONS / sample.n, 1)
     marks = find_marks(sample, values, counts)
     cells = Cells(sample, values, counts, marks)
     ends = sharp_ends(sample)
@@ -98,9 +100,9 @@ def _fit_variants(
     outside = np.array([cells.centres < sample.values[0], cells.centres > sample.values[-1]])
     names, variances, offsets, log_priors, sharp = [], [], [], [], []
     for marked, end in product((False, True)[: 1 + bool(marks)], ends):
-        features = [marks.describe()] * marked + ["a sharp end"] * any(end)
+        features = marks.kinds * marked + ["a sharp end"] * any(end)
         names += [
-            f"{name} with {' and '.join(features)}" if features else name for name in shapes.names
+            f"{name} with {', '.join(features)}" if features else name for name in shapes.names
         ]
         mark_variances = np.full((len(shapes.names), len(marks)), MARK_VARIANCE * marked)
         variances.append(np.hstack([shapes.variances, mark_variances]))
@@ -186,7 +188,7 @@ def _with_scatter(fits: Fits, counts: FloatArray) -> Fits:
     through_curve = (prior_counts / posterior_counts) ** 2 * np.minimum(fits.leverages[best], 1)
     leverages = through_curve + (1 - probabilities) / np.maximum(posterior_counts, 1)
     return Fits(
-        [f"{fits.names[index]}, with scatter" for index in best] * len(CONCENTRATIONS),
+        [f"{fits.names[index]} + scatter" for index in best] * len(CONCENTRATIONS),
         (fits.log_weights[best] + log_ratios - math.log(len(CONCENTRATIONS))).ravel(),
         np.vstack(list(probabilities)),
         np.vstack(list(leverages)),

@@ -8,13 +8,13 @@ prior · exp(-n·CV/Σp²), where CV is its least-squares cross-validation score
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from pmastat.arrays import FloatArray, IntArray
-from pmastat.smoothing.bandwidth import candidates, cross_validate, search
+from pmastat.smoothing.bandwidth import candidates, cross_validate
 from pmastat.smoothing.curves import CurveAverage, average_curves
 from pmastat.smoothing.estimate import Estimate, Score, kernel_estimate, scores_of
 from pmastat.smoothing.estimators import Estimator, KernelFit
@@ -110,13 +110,23 @@ def default_estimate(sample: Sample) -> Estimate:
 
 
 def default_for_labels(sample: Sample) -> Estimate:
-    """The plain Dirac kernel at its best bandwidth, which pulls the shares towards equality."""
+    """The plain Dirac kernel, which pulls the shares of m categories towards equality.
+
+    The pull that minimises the cross-validation score is taken (m-3)/(m-1) times, as by James and
+    Stein. With few categories the full pull is often worse than none.
+    """
+    m = sample.high + 1
+    coincidence = float(sample.shares @ sample.shares)
+    unevenness = max((sample.n - 1) * (coincidence - 1 / m), 1e-300)
+    pull = min(max(m - 3, 0) / max(m - 1, 1) * (1 - coincidence) / unevenness, 1)
+    chosen = Dirac(np.array([max(pull, 0) * (m - 1) / m]))
     plain = Estimator("plain")
-    grid = Dirac(Dirac.grid(sample, plain.ratio))
-    if sample.n < 2:
-        return kernel_estimate(plain, grid.member(0), sample)
-    found = search(plain, grid, sample, refine=True)
-    return kernel_estimate(plain, found.best, sample, found)
+    estimate = kernel_estimate(plain, chosen, sample)
+    if pull <= 0:
+        return replace(estimate, description="the raw frequencies, as smoothing gains nothing here")
+    tried = chosen.joined(Dirac(Dirac.grid(sample, plain.ratio)))
+    scores = scores_of("plain", tried, cross_validate(plain, tried, sample))
+    return replace(estimate, scores=tuple(scores))
 
 
 def _kernel_levels(sample: Sample, first: int, last: int) -> list[_Level]:

@@ -44,9 +44,10 @@ class Marks:
         """For each set, which of the values are in it."""
         return [values % p == 0 for p in self.periods] + [values == s for s in self.spikes]
 
-    def describe(self) -> str:
-        """The sets in a few words."""
-        return " and ".join(["heaps"] * bool(self.periods) + ["spikes"] * bool(self.spikes))
+    @property
+    def kinds(self) -> list[str]:
+        """What the sets are called."""
+        return ["heaps"] * bool(self.periods) + ["spikes"] * bool(self.spikes)
 
 
 def find_marks(sample: Sample, values: IntArray, counts: FloatArray) -> Marks:
@@ -89,7 +90,7 @@ def _spikes(counts: FloatArray) -> IntArray:
     # Anscombe's roots have variance 1/4 for one Poisson count and 1/8 for the mean of two.
     z = (np.sqrt(counts[at] + 3 / 8) - np.sqrt(beside + 3 / 16)) / math.sqrt(3 / 8)
     highest = np.argsort(-z, kind="stable")[:MAX_SPIKES]
-    return at[highest[z[highest] > SPIKE_Z]]
+    return np.asarray(at[highest[z[highest] > SPIKE_Z]])
 
 
 def sharp_ends(sample: Sample) -> list[tuple[bool, bool]]:

@@ -80,7 +80,7 @@ def _named(x: FloatArray, shares: FloatArray) -> Shapes:
     used = [[term in chosen for term in terms] for chosen in TERMS_BY_SHAPE.values()]
     variances = np.column_stack([np.full(len(used), FREE), TERM_VARIANCE * np.array(used)])
     offsets = np.zeros((len(used), len(x)))
-    poisson = x * np.log(max(shares @ x, 0.01)) - log_factorial
+    poisson = x * np.log(max(float(shares @ x), 0.01)) - log_factorial
     offsets[0] = poisson - poisson.max()
     design = np.column_stack([np.ones(len(x)), *terms.values()])
     log_priors = np.full(len(used), -np.log(len(used)))

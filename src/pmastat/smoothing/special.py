@@ -15,4 +15,5 @@ def log_gamma(x: FloatArray) -> FloatArray:
 def softmax(log_weights: FloatArray) -> FloatArray:
     """Weights that sum to 1 along the last axis, from their logarithms."""
     weights: FloatArray = np.exp(log_weights - log_weights.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return weights

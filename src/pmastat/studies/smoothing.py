@@ -31,7 +31,7 @@ ESTIMATORS = (
     "auto",
 )
 SIZES, QUICK_SIZES = (25, 100, 500), (25, 100)
-SAMPLES, QUICK_SAMPLES = 200, 10
+SAMPLES, QUICK_SAMPLES = 100, 8
 MAX_SPAN = 400
 
 
@@ -73,7 +73,7 @@ def study_smoothing(
     """
     import pandas as pd
 
-    sizes = QUICK_SIZES if quick else SIZES
+    sizes: tuple[int, ...] = QUICK_SIZES if quick else SIZES
     n_samples = QUICK_SAMPLES if quick else SAMPLES
     targets, first, ordered = standard_targets(), 0, True
     if data is not None:
@@ -168,4 +168,4 @@ def _summary(errors: pd.DataFrame) -> pd.DataFrame:
 
 def geometric_mean(ratios: pd.Series[float]) -> float:
     """The mean that treats halving and doubling alike."""
-    return float(ratios.prod() ** (1 / len(ratios)))
+    return float(ratios.to_numpy().prod() ** (1 / len(ratios)))

@@ -11,10 +11,10 @@ from pmastat.errors import InputError
 from pmastat.tables.cells import Source, Table, Where, parse_where, read_table
 from pmastat.tables.extra_rows import without_repeated_headers, without_totals
 from pmastat.tables.headings import KEY_ROLES, Role, role
-from pmastat.tables.keys import Key
 from pmastat.tables.numbers import is_missing
 from pmastat.tables.records import combine, first_rows
 from pmastat.tables.request import column_names, columns_found, columns_named
+from pmastat.tables.samples import Key
 from pmastat.text import counted, fold, listing
 
 NO_COUNTS = "none"

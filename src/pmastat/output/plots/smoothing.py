@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pmastat.api.smoothed_pmf import SmoothedPMF
     from pmastat.arrays import FloatArray
 
-MOST_BARS = 150
+MOST_BARS = 300
 MOST_MARKERS = 45
 MOST_OVERLAID = 3
 MOST_TICK_LABELS = 60

@@ -41,7 +41,8 @@ def plot_cv(result: SmoothedPMF, ax: Axes | None = None) -> Axes:
             ax.axhline(score, color=INK, linestyle=dashes, lw=1, label=name)
     if result.bandwidth is not None:
         chosen = f"Chosen: {result.bandwidth:.3g}"
-        ax.plot(result.bandwidth, scores["cv"].min(), "o", ms=11, mfc="none", c=INK, label=chosen)
+        score = scores.loc[scores["bandwidth"] == result.bandwidth, "cv"].min()
+        ax.plot(result.bandwidth, score, "o", ms=11, mfc="none", c=INK, label=chosen)
     ax.set(xscale="log", xlabel="Bandwidth", ylabel="CV score (lower is better)")
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     ax.legend(frameon=False, fontsize="small")
