@@ -177,6 +177,25 @@ def test_nothing_falls_into_the_remainder_of_a_model_whose_groups_are_unknown(gr
     assert place([group.name, "Other"], [1, 1], grouping).group_index.tolist() == [0, 1]
 
 
+@pytest.mark.parametrize(
+    ("group", "expected"),
+    [
+        (Group("Mayflies (Ephemeroptera)"), "Mayflies (Ephemeroptera)"),
+        (Group("Baetis spp."), "Baetis spp."),
+        (Group("Ephemeroptera (large)"), UNMATCHED),
+        (Group("Ephemeroptera/Plecoptera"), UNMATCHED),
+        (Group("Baetis sp. A"), UNMATCHED),
+        (Group("Baetis rhodani Pictet"), UNMATCHED),
+        (Group("Caenis sp. A"), "Insecta"),
+        (Group("EPT"), UNMATCHED),
+        (Group("Most mayflies", ("Ephemeroptera",), ("Baetiidae",)), UNMATCHED),
+    ],
+)
+def test_an_unclear_group_loses_no_taxon_to_a_coarser_one(group, expected):
+    grouping = Grouping((group, Group("Insecta"), Group("Other")))
+    assert group_of("Baetis rhodani", grouping) == expected
+
+
 def test_unmatched_names_come_with_counts_near_matches_and_the_remedy():
     with pytest.raises(UnmatchedNames) as caught:
         place(["Insecta", "Hydropshyche sp.", "Baetis", "Absentia"], [2, 1200, 5, 0], RIFFLE)

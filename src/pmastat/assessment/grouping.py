@@ -1,8 +1,9 @@
 """The groups of a model, and the taxa that belong to each."""
 
+import re
 from dataclasses import dataclass
 
-from pmastat.tables.builtin import built_in
+from pmastat.tables.builtin import Taxon, built_in
 from pmastat.tables.lineage import interpret, lineage_of
 from pmastat.tables.names import name_key, plain_key
 
@@ -66,6 +67,14 @@ def member_key(name: str) -> str:
     if len(alternatives) != 1:
         return key
     finest = lineage_of((), alternatives[0])[-1]
-    # `Baetis sp. A` and `Other Insecta` are labels: they must not claim all of Baetis or Insecta.
-    is_taxon = len(plain_key(key).split()) == len(finest.key.split()) or key in built_in().common
-    return finest.key if is_taxon else key
+    # `Mayflies (Ephemeroptera)` names a taxon twice. `Baetis sp. A` and `Other Insecta` are labels
+    # for part of one, and must not claim all of it.
+    parts = [plain_key(part) for part in re.split(r"[()]", key) if part.strip()]
+    return finest.key if all(_is_name_of(part, finest) for part in parts) else key
+
+
+def _is_name_of(text: str, taxon: Taxon) -> bool:
+    table = built_in()
+    if lineage := table.scientific.get(text) or table.common.get(text):
+        return lineage[-1] == taxon
+    return not taxon.built_in and len(text.split()) == len(taxon.key.split())

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pmastat.assessment.grouping import AS_NAMED, REMAINDER_LABELS, Grouping, member_key
+from pmastat.assessment.member_doubts import Doubts
 from pmastat.tables.builtin import Lineage, Taxon, built_in
 from pmastat.tables.lineage import MISSPELT, at_rank
 from pmastat.tables.names import label_key, name_key
@@ -45,6 +46,7 @@ class Membership:
         self.names = names
         self.remainder = len(grouping.groups) - 1
         self.labels = {name_key(name): group for group, name in enumerate(grouping.names)}
+        self._decided: dict[tuple[Lineage, str], Decision] = {}
         self.members: dict[str, int] = {}
         self.undetermined: dict[str, int] = {}
         self.excluding: dict[str, set[int]] = defaultdict(set)
@@ -100,6 +102,14 @@ class Membership:
         return Decision(LEFT_OUT if self.grouping.rank else UNMATCHED, "spans several groups")
 
     def _for_lineage(self, lineage: Lineage, source: str) -> Decision:
+        # Unless the model names a species, all those of a genus share one decision.
+        if lineage[-1].rank == "species" and not lineage[-1].built_in and not self._names_species:
+            lineage = lineage[:-1]
+        if (decision := self._decided.get((lineage, source))) is None:
+            decision = self._decided[lineage, source] = self._work_out(lineage, source)
+        return decision
+
+    def _work_out(self, lineage: Lineage, source: str) -> Decision:
         group, member = self._most_specific(lineage)
         if self.grouping.rank is None:
             return self._if_decisive(lineage, source, group, member)
@@ -132,7 +142,7 @@ class Membership:
             return Decision(UNMATCHED, _unknown(lineage, source))
         if taxon is None:
             return Decision(LEFT_OUT, f"not identified to {rank}")
-        if meant := misspelling_of(taxon, self.members):
+        if meant := misspelling_of(taxon, self._built_in_members):
             return Decision(UNMATCHED, f"{taxon.name} may be {meant.capitalize()} misspelt")
         return Decision(self.remainder, f"{taxon.name} is not in the model, by {source}")
 
@@ -146,10 +156,10 @@ class Membership:
         finest, unknown = lineage[trusted[-1]], lineage[trusted[-1] + 1 :]
         if self._is_contested(finest, unknown, group):
             return self._when_coarse(finest, unknown, source)
+        if doubt := self._doubts.about(lineage, member):
+            return Decision(UNMATCHED, doubt)
         if member:
             return Decision(group, f"in {member.name}, by {source}")
-        if self._unlocated:
-            return Decision(UNMATCHED, self._unlocated)
         return Decision(group, f"{finest.name} is in no named group, by {source}")
 
     def _is_named(self, taxon: Taxon) -> bool:
@@ -180,10 +190,23 @@ class Membership:
         for key in (*self.members, *self.excluding):
             listed = self.taxonomy.identify(key).lineages
             for lineage in [built_in().scientific[key]] if key in built_in().scientific else listed:
-                group, _ = self._most_specific(lineage)
+                group = self.members.get(key, self._most_specific(lineage)[0])
                 for taxon in lineage[:-1]:
                     inside[taxon.key].append((group, lineage))
         return inside
+
+    @cached_property
+    def _doubts(self) -> Doubts:
+        return Doubts.of(self.grouping, self.taxonomy)
+
+    @cached_property
+    def _names_species(self) -> bool:
+        keys = (*self.members, *self.excluding)
+        return any(" " in key for key in keys)
+
+    @cached_property
+    def _built_in_members(self) -> list[str]:
+        return [key for key in self.members if key in built_in().scientific]
 
     @cached_property
     def _plain_labels(self) -> dict[str, int]:
@@ -193,24 +216,6 @@ class Membership:
     def _shares_a_name(self) -> bool:
         return any(label_key(name) in self._plain_labels for name in self.names)
 
-    @cached_property
-    def _unlocated(self) -> str:
-        """Why no name can be proved to lie outside the named groups, if that is so."""
-        scientific = built_in().scientific
-        for group in self.grouping.groups[:-1]:
-            members = group.members or (group.name,)
-            unknown = [name for name in members if not self._is_located(name)]
-            if len(unknown) == len(members):
-                return f"the model does not say which taxa {group.name} holds"
-            for name in unknown:
-                if meant := get_close_matches(name_key(name), scientific, 1, MISSPELT):
-                    return f"the model's {name} may be {meant[0].capitalize()} misspelt"
-        return ""
-
-    def _is_located(self, member: str) -> bool:
-        lineages = self.taxonomy.identify(member).lineages
-        return any(taxon.built_in for lineage in lineages for taxon in lineage)
-
 
 def is_traced(lineage: Lineage, source: str) -> bool:
     """Whether more is known than the name itself, or than an unknown word assigned to it."""
@@ -219,11 +224,10 @@ def is_traced(lineage: Lineage, source: str) -> bool:
     )
 
 
-def misspelling_of(taxon: Taxon, keys: Iterable[str]) -> str:
-    """The key that an unfamiliar higher taxon nearly is. Genera are too often alike to judge."""
+def misspelling_of(taxon: Taxon, familiar: Iterable[str]) -> str:
+    """The familiar name that an unknown higher taxon nearly is. Genera are too often alike."""
     if taxon.built_in or taxon.is_within("genus"):
         return ""
-    familiar = [key for key in keys if key in built_in().scientific]
     return next(iter(get_close_matches(taxon.key, familiar, 1, MISSPELT)), "")
 
 

@@ -26,11 +26,12 @@ def groups_at_rank(names: Iterable[str], rank: str, taxonomy: Taxonomy) -> list[
         return [Group(first_spellings[key]) for key in sorted(first_spellings)]
     taxa = {name: taxon for name, one in identities.items() if (taxon := _taxon(one, rank))}
     found = {taxon.key: taxon for taxon in taxa.values()}
+    familiar = [key for key, taxon in found.items() if taxon.built_in]
     moved = _moved_taxa((identities[name], taxon) for name, taxon in taxa.items())
     return [
         Group(taxon.name, (taxon.name, *moved.get(key, ())))
         for key, taxon in sorted(found.items())
-        if not misspelling_of(taxon, found)
+        if not misspelling_of(taxon, familiar)
     ]
 
 

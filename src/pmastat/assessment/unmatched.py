@@ -50,7 +50,9 @@ class UnmatchedNames(InputError):  # noqa: N818
             {
                 "taxon": [name.name for name in self.names],
                 "belongs_to": "",
-                "individuals": [name.individuals for name in self.names],
+                "individuals": pd.to_numeric(
+                    [name.individuals for name in self.names], downcast="integer"
+                ),
                 "problem": [name.problem for name in self.names],
                 "near_matches": [", ".join(name.near_matches) for name in self.names],
             }

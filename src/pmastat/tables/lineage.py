@@ -40,7 +40,7 @@ def listed_steps(names_by_rank: Mapping[str, str]) -> Steps:
     steps: dict[str, Step] = {}
     # A species column repeats the name, often without its genus.
     for rank in RANKS[:-1]:
-        if key := cell_key(names_by_rank.get(rank, "")):
+        if rank in names_by_rank and (key := cell_key(names_by_rank[rank])):
             steps.setdefault(key, Step(rank, key))
     return tuple(steps.values())
 
@@ -85,6 +85,8 @@ def _interpret(reading: Reading) -> list[Named]:
         rank = rank_by_ending(first) or ("" if reading.undetermined else "genus")
         return [Named(Step(rank, first), higher, reading.epithet)]
     epithet = reading.epithet if in_genus else ""
+    if not higher and table.scientific.keys().isdisjoint(rest):
+        return [Named(_step(lineage), (), epithet)]
     others = [table.scientific[w] for w in rest if w != epithet and w in table.scientific]
     inner = [one for step in higher if lineage[-1] in (one := table.scientific[step.key])]
     # `Diptera: Chironomidae` is one taxon; `Ephemeroptera + Plecoptera` is two.
@@ -112,7 +114,7 @@ def lineage_of(listed: Steps, named: Named | None) -> Lineage:
 @lru_cache(maxsize=2**14)
 def _refined(listed: Steps, higher: Steps, own: Step) -> Lineage:
     lineage = trace(listed)
-    if own.rank and any(taxon.is_within(own.rank) for taxon in lineage):
+    if own.rank and any(taxon.is_within(own.rank) for taxon in reversed(lineage)):
         return lineage
     return trace((*listed, *higher, own))
 
@@ -126,15 +128,17 @@ def trace(steps: Steps) -> Lineage:
     lineage: list[Taxon] = []
     unknown: list[Taxon] = []
     anchor: Lineage = ()
+    seen = set()
     for step in steps:
         known = _built_in_lineage(step)
         if not known:
-            if all(taxon.key != step.key for taxon in (*lineage, *unknown)):
+            if step.key not in seen:
                 unknown.append(Taxon(step.key, step.rank or rank_by_ending(step.key), False))
         elif known[-1] not in anchor:
             novel = [taxon for taxon in unknown if not _is_misspelt(taxon, known)]
             lineage += [*_between(anchor, known), *novel, _as_listed(known[-1], step)]
             anchor, unknown = known, []
+        seen.add(step.key)
     return (*lineage, *unknown)
 
 

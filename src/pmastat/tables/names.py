@@ -1,6 +1,7 @@
 """Taxon names as labs write them, split into the words that matter."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from pmastat.text import fold
@@ -50,6 +51,7 @@ class Reading(NamedTuple):
     undetermined: bool
 
 
+@lru_cache(maxsize=2**16)
 def name_key(name: str) -> str:
     """A key that ignores case, spacing, underscores, full stops and a spreadsheet's apostrophe."""
     return fold(name.replace(".", " ")).lstrip("'")
@@ -98,8 +100,9 @@ def readings(name: str) -> list[Reading]:
 
 
 def _read(part: str, name: str) -> Reading | None:
-    bracketed = tuple(word for word in _BRACKETS.findall(part) if word.isalpha())
-    tokens = _WORD.findall(_BRACKETS.sub(" ", part))
+    pieces = _BRACKETS.split(part)  # outside and inside brackets by turns
+    bracketed = tuple(filter(str.isalpha, pieces[1::2]))
+    tokens = _WORD.findall(" ".join(pieces[::2]))
     words = tuple(
         token
         for token in tokens

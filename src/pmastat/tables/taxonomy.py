@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -78,10 +78,9 @@ class Taxonomy:
         scientific = built_in().scientific
         key = name_key(name)
         keys = [key, plain_key(key), *(named.taxon.key for named in interpret(name))]
-        return any(key in scientific or self.has(key) for key in keys)
+        return any(key in scientific or self._lists_have(key) for key in keys)
 
-    def has(self, key: str) -> bool:
-        """Whether a list or the rank columns mention the taxon."""
+    def _lists_have(self, key: str) -> bool:
         return any(key in taxa.named or key in taxa.implied for taxa in self._by_precedence)
 
     def spellings(self) -> set[str]:
@@ -113,22 +112,22 @@ class Taxonomy:
         own = [named.taxon.key] if named else []
         species = [f"{named.taxon.key} {named.epithet}"] if named and named.epithet else []
         keys = [*whole, *species, *own]
-        listed = next(self._find(reversed(self.lists), keys, named), None)
-        columns = next(self._find(self._by_precedence[len(self.lists) :], keys, named), None)
+        listed = self._find(self._by_precedence[: len(self.lists)], keys, named)
+        columns = self._find(self._by_precedence[len(self.lists) :], keys, named)
         if listed and columns and _only_adds_detail(columns, listed):
             return columns._replace(assigned=listed.assigned)
         return listed or columns or Identity((lineage_of((), named),) if named else (), BUILT_IN)
 
     def _find(
-        self, lists: Iterable[TaxonList], keys: list[str], named: Named | None
-    ) -> Iterator[Identity]:
+        self, lists: Sequence[TaxonList], keys: list[str], named: Named | None
+    ) -> Identity | None:
         """Rows for the name or its genus, and then what other rows' rank columns imply."""
-        lists = list(lists)
         indexes = [(t.source, t.named) for t in lists] + [(t.source, t.implied) for t in lists]
         for source, index in indexes:
             for key in keys:
                 if entries := index.get(key):
-                    yield self._identity(entries, source, named)
+                    return self._identity(entries, source, named)
+        return None
 
     def _identity(self, entries: list[Entry], source: str, named: Named | None) -> Identity:
         lineages = tuple(lineage_of(self._rooted(entry.steps), named) for entry in entries)
