@@ -168,12 +168,13 @@ def _listed(support: Iterable[Any], read: Column) -> Iterable[Any]:
 
 
 def _check_size(read: Column, bin_width: float | None) -> None:
-    if len(read.groups) == 1:
+    width = 1 if bin_width is None else bin_width
+    if len(read.groups) == 1 or not width > 0:  # `smooth` refuses such a width
         return
     classes = len(read.labels or ())
     if read.labels is None:
         span = np.ptp(np.concatenate([group.values for group in read.groups]))
-        classes = int(min(span / (bin_width or 1), MAX_CELLS))
+        classes = int(min(span / width, MAX_CELLS))
     if len(read.groups) > MAX_GROUPS or len(read.groups) * classes > MAX_CELLS:
         raise InputError(
             f"{read.source}: --by makes {len(read.groups):,} groups of {classes:,} classes; the "

@@ -92,7 +92,7 @@ def smoothing_theory(
     Examples:
         >>> from scipy.stats import poisson
         >>> smoothing_theory(poisson(8).pmf(range(30)), 100, method="jln", arm=3)
-        SmoothingTheory(bandwidth=10, arm=3, mise=0.00188)
+        SmoothingTheory(bandwidth=1.915, arm=3, mise=0.001302)
     """
     f = as_shares(pmf, "pmf")
     size = as_sizes(n, "n")

@@ -52,34 +52,41 @@ class Marks:
 
 def find_marks(sample: Sample, values: IntArray, counts: FloatArray) -> Marks:
     """The heaps and spikes in the counts of these consecutive values."""
+    first = int(values[0])
     periods = []
     factors = np.ones(len(counts))
     spikeless = counts.copy()
     for tallest in _spikes(counts)[:1]:  # one spike must not pass for a heap
         spikeless[tallest] = np.sort(counts[max(tallest - 1, 0) : tallest + 2])[:-1].mean()
     for _ in range(MAX_HEAPS):
-        period, factor = _strongest_heap(int(values[0]), spikeless / factors, sample.span)
+        period = _strongest_heap(first, spikeless / factors, sample.span)
         if not period:
             break
         periods.append(period)
-        factors[-values[0] % period :: period] *= factor
+        on, beside = _on_and_beside(first, counts / factors, period)
+        factors[-first % period :: period] *= (on + 1) / (beside + 1)
     spikes = values[_spikes(counts / factors)].tolist()
     n_unexpected = sum(spike not in (sample.low, sample.high) for spike in spikes)
     log_prior = -n_unexpected * math.log(sample.span + 2) - 2 * len(periods)
     return Marks(periods, spikes, log_prior)
 
 
-def _strongest_heap(first: int, counts: FloatArray, span: int) -> tuple[int, float]:
-    """The period whose multiples most exceed their neighbours, and by what factor; or 0."""
-    best, best_z = (0, 1.0), HEAP_Z
+def _strongest_heap(first: int, counts: FloatArray, span: int) -> int:
+    """The period whose multiples most exceed their neighbours, or 0."""
+    best, best_z = 0, HEAP_Z
     for period in (period for period in PERIODS if 2 * period <= span):
-        on, before, after = (counts[(k - first) % period :: period].sum() for k in (0, -1, 1))
-        beside = (before + after) / 2
+        on, beside = _on_and_beside(first, counts, period)
         variance = on + (beside if period == 2 else beside / 2)
         z = (on - beside) / math.sqrt(variance + 1)
         if z > best_z:
-            best, best_z = (period, (on + 1) / (beside + 1)), z
+            best, best_z = period, z
     return best
+
+
+def _on_and_beside(first: int, counts: FloatArray, period: int) -> tuple[float, float]:
+    """The total count on the period's multiples, and the mean of the totals one step away."""
+    on, before, after = (counts[(k - first) % period :: period].sum() for k in (0, -1, 1))
+    return on, (before + after) / 2
 
 
 def _spikes(counts: FloatArray) -> IntArray:

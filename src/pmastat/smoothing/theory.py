@@ -53,7 +53,9 @@ def leading_bias(estimator: Estimator, kernel: Kernel, f: FloatArray) -> FloatAr
     elif estimator.method == "ts":
         bias = h**2 / estimator.c * (l1 * relative / 2 - l2)
     else:
-        bias = -(h**2) * f * first(relative)
+        # These vanish except where a kernel that is not rescaled reaches past the support.
+        lost1, lost2 = first(np.ones_like(f)), second(np.ones_like(f))
+        bias = -(h**2) * f * first(relative) + h * f * lost1 + h**2 * (l1 * lost1 + f * lost2)
     if not estimator.normalize:
         return bias
     excess = float(np.nansum(bias))

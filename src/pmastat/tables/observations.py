@@ -75,9 +75,7 @@ def read_observations(
     grouping = columns_named(table, column_names(by), "--by")
     settled = {*grouping, *columns_found(table, list(parse_where(where)))}
     value_column, count_column = _choose_columns(table, column, count, settled)
-    naming = [c for c in range(len(table.names)) if not table.is_numeric(c) or c == value_column]
-    amounts = [value_column if count_column is None else count_column]
-    table = without_totals(table, naming, amounts)
+    table = _without_totals(table, value_column, count_column)
 
     values, present = _values(table, value_column, whole=whole)
     counts = None if count_column is None else _counts(table, count_column)
@@ -103,6 +101,13 @@ def read_observations(
     by_names = tuple(table.label(c) for c in grouping)
     notes = ("; ".join([summary, *left_out]) + ".",)
     return Column(table.source, name, by_names, groups, labels, notes)
+
+
+def _without_totals(table: Table, values: int, counts: int | None) -> Table:
+    texts = [column for column in range(len(table.names)) if not table.is_numeric(column)]
+    if counts is None:
+        return without_totals(table, texts, [values])
+    return without_totals(table, sorted({*texts, values}), [counts])
 
 
 def _choose_columns(

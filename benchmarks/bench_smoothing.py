@@ -1,0 +1,90 @@
+"""Smoothing, through Python and the command line, beside statsmodels and plain counting."""
+
+import warnings
+from functools import partial
+from importlib.util import find_spec
+
+import numpy as np
+
+from benchmarks.harness import Row, best_time, command, peak_mb, python
+from pmastat import smooth, smoothing_theory, study_smoothing
+from pmastat.smoothing.bandwidth import KERNELS
+from pmastat.smoothing.estimators import METHODS
+
+PEER = "statsmodels KDEMultivariate, cv_ls"
+PEER_SCRIPT = """
+import sys, numpy as np, pandas as pd
+from statsmodels.nonparametric.kernel_density import KDEMultivariate
+values = pd.read_csv(sys.argv[1])["value"].to_numpy()
+print(KDEMultivariate(values, "o", bw="cv_ls").pdf(np.arange(values.max() + 1)))
+"""
+WIDE = "np.random.default_rng(0).beta(2, 3, {n}) * 10_000 // 1"
+
+
+def run(settings):
+    yield from beside_statsmodels()
+    yield from many_observations()
+    yield from wide_support(settings)
+    yield from command_line(settings)
+    pmf = np.bincount(poisson(10_000))
+    theory = partial(smoothing_theory, pmf, 100, method="jln")
+    yield Row("smoothing_theory, best bandwidth and arm", best_time(theory))
+    yield Row("study_smoothing, quick", best_time(partial(study_smoothing, quick=True)))
+
+
+def poisson(n):
+    return np.random.default_rng(0).poisson(8, n)
+
+
+def statsmodels_time(values):
+    if find_spec("statsmodels") is None:
+        return None
+    from statsmodels.nonparametric.kernel_density import KDEMultivariate
+
+    with warnings.catch_warnings(action="ignore"):
+        return best_time(lambda: KDEMultivariate(values, "o", bw="cv_ls").pdf(np.arange(30)))
+
+
+def beside_statsmodels():
+    few = poisson(50)
+    yield Row("smooth, n = 50", best_time(partial(smooth, few)), PEER, statsmodels_time(few), 2)
+    values = poisson(1_000)
+    peer = statsmodels_time(values)
+    yield Row("smooth, n = 1,000", best_time(partial(smooth, values)), PEER, peer, 100)
+    for kernel in KERNELS:
+        for method in METHODS if kernel in ("triangular", "cmp") else ["jln"]:
+            seconds = best_time(partial(smooth, values, method=method, kernel=kernel))
+            yield Row(f"smooth, n = 1,000, {kernel} {method}", seconds, PEER, peer, 500)
+
+
+def many_observations():
+    values = poisson(10_000_000)
+    seconds = best_time(partial(smooth, values))
+    for name, count in (
+        ("bincount", np.bincount),
+        ("unique", partial(np.unique, return_counts=True)),
+    ):
+        counting = best_time(partial(count, values))
+        yield Row("smooth, n = 10,000,000", seconds, f"numpy.{name}, counting alone", counting)
+
+
+def wide_support(settings):
+    cases = [(n, "auto") for n in (1_000, 1_000_000)] + [(1_000, "jln")]
+    for n, method in cases + [(1_000_000, method) for method in METHODS if settings.large]:
+        values = np.random.default_rng(0).beta(2, 3, n) * 10_000 // 1
+        code = f"import numpy as np, pmastat\npmastat.smooth({WIDE.format(n=n)}, method={method!r})"
+        seconds = best_time(partial(smooth, values, method=method))
+        case = f"smooth, 10,000 wide, n = {n:,}, {method}"
+        yield Row(case, seconds, peak_mb=peak_mb(code), limit_mb=1_000)
+
+
+def command_line(settings):
+    for n in 200, 1_000_000:
+        path = settings.scratch / f"counts_{n}.csv"
+        np.savetxt(path, poisson(n), "%d", header="value", comments="")
+        case, seconds = f"pmastat smooth, {n:,} rows", best_time(command("smooth", path))
+        if n > 1_000:
+            yield Row(case, seconds)
+        else:
+            peer = best_time(python("-c", PEER_SCRIPT, path)) if find_spec("statsmodels") else None
+            yield Row(case, seconds, f"a script with {PEER}", peer, 2)

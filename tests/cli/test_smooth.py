@@ -1,0 +1,79 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pmastat import pma, smooth
+
+RNG = np.random.default_rng(0)
+LENGTHS = {"[bold]": RNG.normal(80, 9, 60).round(1), "=1+1": RNG.normal(90, 9, 50).round(1)}
+
+
+@pytest.fixture
+def fish(tmp_path):
+    rows = [(lake, length) for lake, lengths in LENGTHS.items() for length in lengths]
+    pd.DataFrame(rows, columns=["lake", "length"]).to_csv(tmp_path / "fish.csv", index=False)
+    return tmp_path / "fish.csv"
+
+
+def test_csv_holds_the_library_s_values(run):
+    options = ["--method", "ts", "--c", 0.3, "--arm", 2, "--no-normalize", "--format", "csv"]
+    outcome = run("smooth", "-", *options, stdin="value,count\n1,4\n2,7\n4,2\n5,\n")
+    expected = smooth([1, 2, 4], frequencies=[4, 7, 2], method="ts", c=0.3, arm=2, normalize=False)
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(outcome.stdout)), expected.to_frame())
+    assert "1 row with a missing value left out" in outcome.stderr
+
+
+def test_groups_show_bars_their_names_and_their_overlap(run, fish):
+    shown = run("smooth", fish, "--by", "lake", "--bin-width", 5).stdout
+    first, second = (smooth(lengths, bin_width=5) for lengths in LENGTHS.values())
+    assert shown.splitlines()[-1].split() == [*LENGTHS, f"{100 * pma(first, model=second):.1f}"]
+    assert "80 to <85" in shown
+    assert "█" * 24 in shown
+    assert max(map(len, shown.splitlines())) <= 80
+
+
+def test_overlap_and_scores_as_tables(run, fish):
+    common = ["smooth", fish, "--by", "lake", "--bin-width", 5]
+    (pair,) = json.loads(run(*common, "--show", "overlap", "--format", "json").stdout)
+    assert [pair["first"], pair["second"]] == list(LENGTHS)
+    scores = json.loads(run(*common, "--show", "cv", "--format", "json").stdout)
+    assert {row["method"] for row in scores} == {"curves", "jln", "raw"}
+    assert "jln triangular" in run(*common, "--show", "cv").stdout
+
+
+def test_a_wide_table_is_pooled_and_keeps_every_observation(run):
+    values = [*np.random.default_rng(0).integers(1000, 3000, 300), 500_000]
+    lines = run("smooth", "-", stdin="\n".join(map(str, values))).stdout.splitlines()
+    rows = [line.split() for line in lines if " to " in line or line.startswith("higher")]
+    assert len(rows) < 55
+    assert sum(int(row[3] if row[1] == "to" else row[1]) for row in rows) == 301
+
+
+@pytest.mark.parametrize("show", ["distribution", "overlap", "cv"])
+def test_figures_and_workbooks_are_written(run, fish, show):
+    svg, book = fish.with_suffix(".svg"), fish.with_suffix(".xlsx")
+    options = ["--by", "lake", "--bin-width", 5, "--show", show, "-o", svg, "-o", book]
+    assert run("smooth", fish, *options).exit_code == 0
+    assert "[bold]" in svg.read_text()
+    assert "=1+1" in pd.read_excel(book).to_numpy()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "--bin-width"),
+        (["--bin-width", 1, "--show", "overlap"], "--by"),
+        (["--bin-width", 1, "--kernel", "cmp"], "--method"),
+        (
+            ["--bin-width", 1, "--method", "ts", "--arm", 1, "--bandwidth", 1, "--show", "cv"],
+            "Noth",
+        ),
+    ],
+)
+def test_errors_give_the_remedy(run, fish, options, message):
+    outcome = run("smooth", fish, *options)
+    assert outcome.exit_code == 2
+    assert message in outcome.stderr
