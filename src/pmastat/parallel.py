@@ -72,7 +72,7 @@ def cluster(address: str | None) -> Iterator[None]:
         from distributed import Client
     except ImportError:
         raise InputError(
-            '--scheduler needs Dask. Install it with: pip install "pmastat[dask]"'
+            '--scheduler needs Dask. Install it with: pip install "dask[distributed]"'
         ) from None
     from joblib import parallel_config
 

@@ -1,7 +1,7 @@
 """`pmastat matrix`."""
 
-import sys
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,14 +10,12 @@ import typer
 from pmastat.cli.command import command
 from pmastat.cli.options import FileArgument, ReadOptions, WriteOptions
 from pmastat.cli.study import Jobs, Scheduler
-from pmastat.files import refuse_to_overwrite, write_all
-from pmastat.output.deliver import Format, deliver, writer_for
-from pmastat.output.terminal import tell
+from pmastat.files import refuse_to_overwrite
+from pmastat.output.deliver import deliver
 from pmastat.parallel import cluster
 
 if TYPE_CHECKING:
     from pmastat.api.pairwise import AllPairs
-    from pmastat.output.matrix import MatrixOutput
 
 _UNEQUAL_RATIO = 2
 
@@ -48,11 +46,12 @@ def matrix(
     from pmastat.api.labels import as_profiles
     from pmastat.api.pairwise import AllPairs
     from pmastat.output.matrix import MatrixOutput
+    from pmastat.tables.read import read_counts
 
     paths = write.output or []
     name_lists = [path.with_suffix(".samples.txt") for path in paths if _suffix(path) == ".npy"]
     refuse_to_overwrite(name_lists, [file, *(read.taxonomy or [])])
-    table, _ = read.read(file)
+    table = read_counts(file, **asdict(read))
     profiles = as_profiles(table, table.source)
     pairs = AllPairs.of(profiles, depth=depth, distance=distance, n_jobs=jobs, progress=True)
     notes = [table.summary, *table.notes]
@@ -64,8 +63,9 @@ def matrix(
     output = MatrixOutput(pairs)
     for suffix in [*map(_suffix, paths), f".{write.format}"]:
         output.check_size(suffix)
+    view = output.view([*notes, *_description(pairs)])
     with cluster(scheduler):
-        _deliver(output, [*notes, *_description(pairs)], write.format, paths, name_lists)
+        deliver(view, write.format, paths, dict.fromkeys(name_lists, output.save_names))
 
 
 def _suffix(path: Path) -> str:
@@ -84,24 +84,3 @@ def _description(pairs: "AllPairs") -> Iterator[str]:
             f"The samples have from {sizes.min():,.0f} to {sizes.max():,.0f} individuals, and "
             "small ones look less like the others. --depth N compares all at one size."
         )
-
-
-def _deliver(
-    output: "MatrixOutput",
-    notes: list[str],
-    form: Format | None,
-    paths: list[Path],
-    name_lists: list[Path],
-) -> None:
-    """As for any view, but with lists of names, and printing CSV just as a .csv file holds it."""
-    view = output.view(notes)
-    writers = {path: writer_for(view, path) for path in paths}
-    write_all(writers | dict.fromkeys(name_lists, output.save_names))
-    if form is Format.csv or (form is None and paths):
-        tell("\n".join(notes))
-    else:
-        deliver(view, form, [])
-    if form is Format.csv:
-        output.write_text(sys.stdout)
-    for path in paths + name_lists:
-        tell(f"Wrote {path}")

@@ -2,20 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from pmastat.output.deliver import Format, deliver
 from pmastat.output.view import View
-
-if TYPE_CHECKING:
-    from pmastat.assessment.model import Model
-    from pmastat.tables.count_table import CountTable
-    from pmastat.tables.taxonomy import Taxonomy
 
 
 def reading(help_text: str, metavar: str | None = None) -> Any:
@@ -60,14 +55,6 @@ class ReadOptions:
     taxonomy: Annotated[
         list[Path] | None, reading("A taxon list. Repeatable; later files override.", "FILE")
     ] = None
-
-    def read(self, file: str, model: "Model | None" = None) -> tuple["CountTable", "Taxonomy"]:
-        """The table, and the taxonomy that helped to recognise it."""
-        from pmastat.tables.read import read_counts
-        from pmastat.tables.taxonomy import load_taxonomy
-
-        taxonomy = load_taxonomy(self.taxonomy)
-        return read_counts(file, **{**asdict(self), "taxonomy": taxonomy}, model=model), taxonomy
 
 
 class Unmatched(StrEnum):

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 
-from pmastat.files import refuse_to_overwrite
-from pmastat.output.deliver import write_files
+from pmastat.files import refuse_to_overwrite, write_all
+from pmastat.output.deliver import writer_for
 from pmastat.output.terminal import literal, table
 from pmastat.output.view import View
 
@@ -62,7 +62,8 @@ def assessment_view(
 
 def write_assessment(assessment: Assessment, paths: Sequence[Path]) -> None:
     refuse_to_overwrite(paths, [assessment.file])
-    write_files(assessment_view(assessment), paths)
+    view = assessment_view(assessment)
+    write_all({path: writer_for(view, path) for path in paths})
 
 
 def _terminal(assessment: Assessment, rows: pd.DataFrame, per: Per) -> RenderableType:

@@ -1,7 +1,7 @@
 """Sending a view to standard output and to files."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -24,9 +24,15 @@ class Format(StrEnum):
     json = "json"
 
 
-def deliver(view: View, form: Format | None, paths: Sequence[Path]) -> None:
+def deliver(
+    view: View,
+    form: Format | None,
+    paths: Sequence[Path],
+    companions: Mapping[Path, Writer] | None = None,
+) -> None:
     """Write each file, then print the result; with files, only if a format was asked for."""
-    write_files(view, paths)
+    writers = {path: writer_for(view, path) for path in paths} | dict(companions or {})
+    write_all(writers)
     if form is None and not paths:
         form = Format.table
     if form is Format.table:
@@ -40,20 +46,16 @@ def deliver(view: View, form: Format | None, paths: Sequence[Path]) -> None:
         for text in view.notes:
             tell(text)
         if form is not None:
-            (write_csv if form is Format.csv else write_json)(view.frame(), sys.stdout)
-    for path in paths:
+            (_write_csv if form is Format.csv else _write_json)(view, sys.stdout)
+    for path in writers:
         tell(f"Wrote {path}")
-
-
-def write_files(view: View, paths: Sequence[Path]) -> None:
-    write_all({path: writer_for(view, path) for path in paths})
 
 
 def writer_for(view: View, path: Path) -> Writer:
     """What writes this view in the format that the file's suffix names."""
     writers: dict[str, Writer] = {
-        ".csv": partial(_write_text, lambda stream: write_csv(view.frame(), stream)),
-        ".json": partial(_write_text, lambda stream: write_json(view.frame(), stream)),
+        ".csv": text_writer(partial(_write_csv, view)),
+        ".json": text_writer(partial(_write_json, view)),
         ".xlsx": partial(_write_plain_workbook, view),
         ".html": partial(_write_page, view),
         **dict.fromkeys(FIGURE_SUFFIXES if view.figure else (), partial(_write_figure, view)),
@@ -64,9 +66,25 @@ def writer_for(view: View, path: Path) -> Writer:
     return writers[path.suffix.lower()]
 
 
-def _write_text(write: Callable[[TextIO], None], path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as stream:
-        write(stream)
+def text_writer(write: Callable[[TextIO], None]) -> Writer:
+    """What writes a UTF-8 file, given what writes to a stream."""
+
+    def writer(path: Path) -> None:
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            write(stream)
+
+    return writer
+
+
+def _write_csv(view: View, stream: TextIO) -> None:
+    if view.csv:
+        view.csv(stream)
+    else:
+        write_csv(view.frame(), stream)
+
+
+def _write_json(view: View, stream: TextIO) -> None:
+    write_json(view.frame(), stream)
 
 
 def _write_plain_workbook(view: View, path: Path) -> None:

@@ -20,7 +20,7 @@ from pmastat.api.pairwise import MAX_IN_MEMORY, MAX_PLOTTED, AllPairs, sample_na
 from pmastat.arrays import FloatArray
 from pmastat.errors import InputError
 from pmastat.output.delimited import defuse
-from pmastat.output.deliver import FIGURE_SUFFIXES
+from pmastat.output.deliver import FIGURE_SUFFIXES, text_writer
 from pmastat.output.terminal import literal, percent, table
 from pmastat.output.view import View, Writer
 
@@ -70,11 +70,18 @@ class MatrixOutput:
 
     def view(self, notes: Sequence[str]) -> View:
         writers: dict[str, Writer] = {
-            ".csv": partial(self._save_text, ","),
-            ".tsv": partial(self._save_text, "\t"),
+            ".tsv": text_writer(partial(self.write_text, separator="\t")),
             ".npy": self._save_array,
         }
-        return View(self._frame, self._terminal, notes, set(self.names), self._figure, writers)
+        return View(
+            self._frame,
+            self._terminal,
+            notes,
+            set(self.names),
+            self._figure,
+            writers,
+            self.write_text,
+        )
 
     def write_text(self, stream: TextIO, separator: str = ",") -> None:
         """A square table with an empty corner, as R, pandas and scikit-bio read it."""
@@ -88,10 +95,6 @@ class MatrixOutput:
     def save_names(self, path: Path) -> None:
         """The names of the rows of a `.npy` file, which cannot hold them itself."""
         path.write_text("".join(f"{defuse(name)}\n" for name in self.names), encoding="utf-8")
-
-    def _save_text(self, separator: str, path: Path) -> None:
-        with path.open("w", encoding="utf-8", newline="") as stream:
-            self.write_text(stream, separator)
 
     def _save_array(self, path: Path) -> None:
         if len(self.pairs) > MAX_PLOTTED:

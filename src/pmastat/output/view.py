@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TextIO, TypeAlias
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +27,7 @@ class View:
         percent: The frame's columns that hold proportions, which a workbook shows as percentages.
         figure: The plot, if there is one.
         writers: Further file formats by suffix, or replacements for the standard ones.
+        csv: What writes the CSV, if it is not simply the frame.
     """
 
     frame: Callable[[], pd.DataFrame]
@@ -35,6 +36,7 @@ class View:
     percent: Collection[str] = ()
     figure: Callable[[], Figure] | None = None
     writers: Mapping[str, Writer] = field(default_factory=dict)
+    csv: Callable[[TextIO], None] | None = None
 
 
 def figure_of(plot: Callable[[Axes], object]) -> Callable[[], Figure]:
