@@ -1,8 +1,10 @@
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import pmastat
@@ -148,3 +150,13 @@ def test_importing_and_array_work_load_nothing_heavy():
 
 def test_every_public_name_resolves_and_is_documented():
     assert [name for name in pmastat.__all__ if not getattr(pmastat, name).__doc__] == []
+
+
+def test_the_command_in_a_workbook_repeats_its_results(run):
+    Path("my lists").mkdir()
+    Path("my lists/names.csv").write_text("taxon,belongs_to\nGammarus sp.,drop\n")
+    options = ("--taxonomy", "my lists/names.csv", "--where", "site=Elm", "--certainty", 0.6)
+    first = run(*ASSESS, *options, "-o", "results.xlsx", "--format", "csv")
+    methods = dict(openpyxl.load_workbook("results.xlsx")["Methods"].values)
+    assert run(*shlex.split(methods["Command"])[1:], "--format", "csv").stdout == first.stdout
+    assert len(rows_of(first.stdout)) == 3

@@ -65,7 +65,7 @@ def assess(
         "model": model.name if isinstance(model, Model) else model,
         "stream_type": stream_type,
         **reading,
-        "taxonomy": names.sources,
+        "taxonomy": _paths(taxonomy) or names.sources,
         "unmatched": unmatched,
         "field_sd": field_sd,
         "confidence_level": confidence_level,
@@ -73,3 +73,9 @@ def assess(
     }
     file = str(table) if isinstance(table, str | PathLike) else counts.source
     return replace(assessment, file=file, options=options)
+
+
+def _paths(sources: object) -> list[str]:
+    """The sources as they were typed, if all of them are files."""
+    items = sources if isinstance(sources, list | tuple) else [sources]
+    return list(map(str, items)) if all(isinstance(item, str | PathLike) for item in items) else []

@@ -1,7 +1,9 @@
 """How an assessment was made, in words that can go into a report."""
 
+import os
 import shlex
 from collections.abc import Mapping
+from subprocess import list2cmdline
 
 from pmastat import __version__
 from pmastat.assessment.model import Model
@@ -21,7 +23,7 @@ def command_line(name: str, file: str | None, options: Mapping[str, object]) -> 
     for keyword, value in options.items():
         for item in _option_values(keyword, value):
             words += [f"--{keyword.replace('_', '-')}", item]
-    return shlex.join(words)
+    return list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _option_values(keyword: str, value: object) -> list[str]:
@@ -30,7 +32,7 @@ def _option_values(keyword: str, value: object) -> list[str]:
         return [f"{name}={text}" for name, text in pairs]
     if isinstance(value, list | tuple):
         items = [str(item) for item in value]
-        return [",".join(items)] if items and keyword in ("sample", "site") else items
+        return [",".join(items)] if items and keyword in ("sample", "site", "ignore") else items
     return [] if value is None else [str(value)]
 
 
