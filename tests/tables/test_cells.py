@@ -52,6 +52,15 @@ def test_a_workbooks_own_numbers_are_never_thousands():
     assert table.numbers(0).tolist() == [1.234, 12.5, 3.5]
 
 
+def test_thousands_points_typed_into_a_workbook():
+    def values(*cells):
+        return read_table(file(workbook({"Data": [["value"], *zip(cells)]}))).numbers(0).tolist()
+
+    assert values("1.200", "12,5") == [1200, 12.5]
+    with pytest.raises(InputError, match="--decimal"):
+        values("1.200", 12)
+
+
 @pytest.mark.parametrize(
     "text",
     ["12.5\nNA\n-3\n", "length\n12.5\n-\n-3\n", "Perch\n\nlength\n12,5\nNA\n-3\n* in mm\n"],

@@ -82,6 +82,11 @@ def test_a_split_is_found_without_the_option_and_in_wide_tables():
     assert "rep splits" in refusal("site,rep,Baetidae\nA,1,5\nA,2,6\n", sample="site")
 
 
+def test_repeated_rows_of_a_wide_table_are_merged_openly():
+    table = read("site,Baetidae,Elmidae\nA,1,0\nA,0,2\n")
+    assert (table.n.tolist(), table.adjustments) == ([3], ("1 repeated sample name merged",))
+
+
 def test_replicates_left_out_of_the_key_stop_the_run_beside_samples_that_share_nothing():
     text = survey("site,Jar", "A,1", "A,2")
     text += "".join(f"{site},{n // 5},Taxon{n},1\n" for site in "BCD" for n in range(10))

@@ -109,6 +109,22 @@ SAME_SURVEY = {
         Ephemeroptera,Baetidae,12,5
         Coleoptera,Elmidae,3,0
         Plecoptera,Perlidae,0,40""",
+    "transposed with percentages beside counts": """
+        Taxon,Mill,Mill %,Weir,Weir (%),Mean,SD
+        Baetidae,12,80,5,11,8.5,4.9
+        Elmidae,3,20,0,0,1.5,2.1
+        Perlidae,0,0,40,89,20,28.3""",
+    "transposed with counts and percentages under sites": """
+        ,Mill,,Weir,
+        Taxon,Count,%,Count,%
+        Baetidae,12,80,5,11
+        Elmidae,3,20,0,0
+        Perlidae,0,0,40,89""",
+    "long with metrics among the taxa": LONG + "Mill,Sum,15\nMill,Taxa richness,2\nWeir,depth,NA\n",
+    "wide with the only total of a family": WIDE.replace("Elmidae", "Total Elmidae"),
+    "wide with an order's total": "site,Baetidae,Elmidae,Perlidae,Total Plecoptera\n"
+    "Mill,12,3,0,0\nWeir,5,0,40,40",
+    "padded labels": LONG.replace("Mill,E", "Mill\0\0,\u200bE"),
     "pivot table": """
         Sum of count,Column Labels,,
         Row Labels,Mill,Weir,Grand Total
@@ -216,7 +232,9 @@ def test_an_empty_sample_with_a_long_name_is_no_footnote():
     assert "Ford below the old dam" in cells(read(WIDE + "Ford below the old dam,,,\n"))
 
 
-@pytest.mark.parametrize("name", ["Total Creek", "MAX", "Summit", "Mean River", "Long", "#3"])
+@pytest.mark.parametrize(
+    "name", ["Total Creek", "MAX", "Summit", "Mean River", "Long", "#3", "Lake", "50%", "M2"]
+)
 @pytest.mark.parametrize("text", [LONG, WIDE, TRANSPOSED])
 def test_a_site_is_not_taken_for_a_total(text, name):
     assert cells(read(text.replace("Weir", name)))[name] == TWO_SITES["Weir"]
@@ -239,6 +257,9 @@ def test_unknown_names_need_a_layout_a_model_or_a_taxonomy():
         ("site,taxon,count,abundance\nMill,Baetidae,1,4\n", "--count"),
         ("site,taxon,raw,scaled\nMill,Baetidae,1,4\nWeir,Baetidae,2,6\n", "--count"),
         ("site,taxon\nMill,Baetidae\nMill,Elmidae\nWeir,Baetidae\n", "--layout individuals"),
+        ("site,taxon,FL\n" + "Mill,Perca,71\nMill,Perca,80\n" * 2, "--layout individuals"),
+        ("Stelle,Baetidae,Elmidae\n101,1,2\n205,3,4\n", "--sample Stelle"),
+        ("Mill,Baetidae,12\nMill,Elmidae,3\nWeir,Baetidae,1\n", "Add a header row"),
         ("Wo,taxon,count\nMill,Baetidae,1\nWeir,Elmidae,4\n", "--sample"),
     ],
 )
@@ -315,6 +336,31 @@ def test_individuals_known_only_to_a_higher_taxon_are_no_subtotal():
         "Taxon,Mill,Weir\nDiptera,2,0\nTipulidae,1,0\nSimuliidae,1,0\nPlecoptera,3,1\nPerlidae,9,9"
     )
     assert read(text).n.tolist() == [16, 10]
+
+
+def test_a_sample_that_happens_to_be_the_sum_of_two_others_is_kept():
+    assert read("Taxon,A,B,C\nBaetidae,1,2,3\nElmidae,4,5,9\nPerlidae,1,1,2").n.tolist() == [
+        6,
+        8,
+        14,
+    ]
+
+
+def test_a_season_is_not_a_sum():
+    text = "site,season,taxon,count\nA,SPR,Baetidae,1\nA,SUM,Baetidae,2\n"
+    assert list(cells(read(text))) == ["A/SPR", "A/SUM"]
+
+
+@pytest.mark.parametrize("name", ["Baetis sp. poor condition", "Unknown (upstream site)"])
+@pytest.mark.parametrize("text", [LONG, WIDE, TRANSPOSED])
+def test_a_remark_does_not_make_a_taxon_metadata(text, name):
+    assert cells(read(text.replace("Elmidae", name)))["Mill"][name] == 3
+
+
+def test_a_table_of_ones_is_noted_as_presence():
+    ones = "site,Baetidae,Elmidae\n" + "".join(f"S{site},1,1\n" for site in range(10))
+    assert "presence" in read(ones).notes[0]
+    assert not read(ones + "Mill,2,1").notes
 
 
 def test_biom_table():

@@ -236,6 +236,13 @@ def test_numeric_labels_stay_text_throughout_a_large_file():
     assert cells(table) == {"007": {"Baetidae": 300_000}, "7": {"Baetidae": 2}}
 
 
+def test_more_identifiers_than_are_looked_up(monkeypatch):
+    monkeypatch.setattr(sheet, "_MOST_LOOKED_UP", 100)
+    rows = "".join(f"{row:05},Baetidae,1\n" for row in range(300))
+    table = read(f"sample,taxon,count\n{rows}\n 00007 ,Baetidae,1\n")
+    assert (len(table.n), cells(table)["00007"]) == (300, {"Baetidae": 2})
+
+
 def test_a_table_of_thousands_of_taxa():
     names = [f"OTU{number}" for number in range(3000)]
     table = read(f"site,{','.join(names)}\n007,{','.join(['2'] * 3000)}\nNA,1\n")

@@ -14,7 +14,7 @@ from pmastat.text import counted
 
 @dataclass(frozen=True)
 class Recognised:
-    """How a table was read. Passed back to `read_counts`, the first six read it the same way.
+    """How a table was read. The fields up to `total` are keywords of `read_counts`.
 
     Attributes:
         layout: `long`, `samples-in-rows`, `taxa-in-rows` or `individuals`.
@@ -42,7 +42,7 @@ class Recognised:
         named = {
             "taxon": self.taxon,
             "count" if self.values == "counts" else "value": self.count,
-            "sample": " + ".join(self.sample),
+            "sample": " + ".join(self.sample) if self.sample != ("sample",) else "",
             "number counted": self.total,
         }
         parts = [f"{what}: {column}" for what, column in named.items() if column]

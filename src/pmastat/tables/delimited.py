@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from itertools import islice
+from itertools import islice, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ _SEPARATORS = ",;\t|"
 _HEAD_LINES = 200
 _SNIFFED_CHARACTERS = 20_000
 _CHUNK_CELLS = 2_000_000
-_MOST_CATEGORICAL_COLUMNS = 150  # beyond this, the cost of each categorical outweighs its speed
+_MOST_CATEGORICAL_COLUMNS = 100  # beyond this, the cost of each categorical outweighs its speed
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -33,14 +33,15 @@ def read_delimited(name: str, data: bytes) -> Sheet:
     else:
         separator = _separator(head)
     try:
-        lengths = [len(row) for row in csv.reader(head, delimiter=separator, skipinitialspace=True)]
+        rows = list(csv.reader(head, delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise InputError(f"{name} is not a table: {error}. Save it as CSV or xlsx.") from error
+    lengths = [len(row) for row in rows]
     width = max(lengths, default=0)
     check_size(name, data.count(b"\n") or data.count(b"\r"), width)
 
     pool = TextPool()
-    codes = _parse(name, data, separator, width, pool)
+    codes = _parse(name, data, separator, _column_types(rows, width), pool)
     _add_corner(codes, lengths)
     sheet = pool.sheet(name, codes[first_row - 1 :], separator, first_row)
     _check_lengths(sheet, lengths)
@@ -54,7 +55,7 @@ def _as_utf8(name: str, data: bytes) -> bytes:
             f"{name} is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. "
             "Save it as xlsx or as 'CSV UTF-8'."
         )
-    return str(match).encode()
+    return data if match.encoding == "utf_8" and not match.bom else str(match).encode()
 
 
 def _separator(head: list[str]) -> str:
@@ -81,24 +82,32 @@ def _is_one_column(lines: list[str]) -> bool:
     )
 
 
-def _parse(name: str, data: bytes, separator: str, width: int, pool: TextPool) -> Codes:
-    """The cells' codes, with a spare column that catches rows longer than `width`."""
+def _column_types(head: list[list[str]], width: int) -> list[str]:
+    """Categories parse fastest, except for identifiers. A spare column catches long rows."""
+    if width > _MOST_CATEGORICAL_COLUMNS:
+        return ["object"] * (width + 1)
+    columns = zip_longest(*head, [""] * (width + 1), fillvalue="")
+    return ["object" if len(set(cells)) > 0.9 * _HEAD_LINES else "category" for cells in columns]
+
+
+def _parse(name: str, data: bytes, separator: str, types: list[str], pool: TextPool) -> Codes:
     # The added first line fixes the parser's width, which title rows would set too low. Its words
     # also stop pandas from turning categories such as 007 into numbers, if read in one chunk.
-    is_narrow = width <= _MOST_CATEGORICAL_COLUMNS
+    has_categories = "category" in types
     chunks = pd.read_csv(
-        io.BytesIO(separator.join(["text"] * (width + 1)).encode() + b"\r\n" + data),
+        io.BytesIO(separator.join(["text"] * len(types)).encode() + b"\r\n" + data),
         sep=separator,
         header=None,
-        dtype="category" if is_narrow else object,
+        dtype=dict(enumerate(types)) if has_categories else object,
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,
-        low_memory=is_narrow,
-        chunksize=MAX_CELLS if is_narrow else _CHUNK_CELLS // (width + 1),
+        low_memory=has_categories,
+        chunksize=MAX_CELLS if has_categories else _CHUNK_CELLS // len(types),
     )
+    encode = _encode_columns if has_categories else _encode_block
     try:
-        return np.concatenate([_encode(chunk, pool) for chunk in chunks], axis=1).T[1:]
+        return np.hstack([encode(chunk, pool) for chunk in chunks]).T[1:]
     except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):
             raise _too_long(name, int(line[1]) - 1, separator) from error
@@ -107,11 +116,19 @@ def _parse(name: str, data: bytes, separator: str, width: int, pool: TextPool) -
         raise InputError(f"{name} cannot be read: {problem}. Correct the file.") from error
 
 
-def _encode(chunk: pd.DataFrame, pool: TextPool) -> Codes:
+def _encode_columns(chunk: pd.DataFrame, pool: TextPool) -> Codes:
     """A chunk's codes, columns by rows."""
-    if isinstance(chunk.dtypes.iloc[0], pd.CategoricalDtype):
-        columns = [column.cat for _, column in chunk.items()]
-        return np.stack([pool.encode(cat.categories.tolist()).take(cat.codes) for cat in columns])
+    codes = np.empty(chunk.shape[::-1], dtype=np.int32)
+    for encoded, (_, column) in zip(codes, chunk.items(), strict=True):
+        if column.dtype == object:
+            index, texts = pd.factorize(column.to_numpy())
+        else:
+            index, texts = column.cat.codes.to_numpy(), column.cat.categories.to_numpy()
+        encoded[:] = pool.encode(texts)[index]
+    return codes
+
+
+def _encode_block(chunk: pd.DataFrame, pool: TextPool) -> Codes:
     index, texts = pd.factorize(chunk.to_numpy().T.ravel())
     return pool.encode(texts)[index].reshape(chunk.shape[::-1])
 

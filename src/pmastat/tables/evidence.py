@@ -112,7 +112,7 @@ class Evidence:
         totals = [c for c, name in enumerate(self.free) if headings.words(name) == "total"]
         counted = self.with_role(Role.COUNTED)
         for columns in (amount, totals, counted):
-            if any(derived) or columns is counted:
+            if any(derived) or (columns is counted and self.keys and self.repeats(*self.keys)):
                 # N or Total may be the number counted in the whole sample.
                 columns = [column for column in columns if self._varies_in_samples(column)]
             if numeric := [column for column in columns if column not in self.texts]:

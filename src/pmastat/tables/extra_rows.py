@@ -9,6 +9,7 @@ from pmastat.errors import InputError
 from pmastat.tables.cells import Table
 from pmastat.tables.contents import rough_values
 from pmastat.tables.headings import is_summary
+from pmastat.tables.sheet import BLANK
 from pmastat.text import counted
 
 _UNIT = re.compile(
@@ -45,9 +46,10 @@ def without_totals(table: Table, labels: list[int], amounts: list[int]) -> Table
     """
     body = table.body
     extra = np.zeros(len(table), dtype=bool)
+    named = np.zeros(len(table), dtype=np.int16)
     for column in labels:
         extra |= body.matches(column, _says_total)
-    named = np.count_nonzero(body.codes[:, labels], axis=1)
+        named += body.codes[:, column] != BLANK
     unnamed = np.flatnonzero(named == 0)
     for column in set(range(body.width)).difference(amounts):
         extra[unnamed] |= body.take_rows(unnamed).matches(column, is_summary)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import chain
 
 from pmastat.tables.builtin import RANKS
 
@@ -94,7 +95,7 @@ _PATTERNS = {
     ],
     Role.AMOUNT: [
         "resultmeasure(value)?|organismquantity",
-        "number(found)?|num|n|no|value|result(value)?|amount",
+        "number(found)?|num|n|no|#|value|result(value)?|amount",
     ],
     Role.COUNTED: [
         f"total({_NUMBER})?{_ANIMALS}(counted)?|(total|{_NUMBER}|{_ANIMALS})?counted",
@@ -111,11 +112,17 @@ _PATTERNS = {
         "(total|fork|body|standard|dry|wet)?(length|weight|wt|mass|biomass|size)(mm|cm|mg|g)?|afdm"
     ],
     Role.COMMENT: [".*(comment|remark)s?(text)?|(lab|field|taxon|taxa)?notes?|bemerkung(en)?"],
-    Role.ROW_ID: [f"(row|record|line|result|occurrence|object){_ID}?|id|index|#|unnamed0"],
+    Role.ROW_ID: [f"(row|record|line|result|occurrence|object){_ID}?|id|index|unnamed0"],
 }
-_COMPILED = [
-    (role, re.compile(pattern)) for role, patterns in _PATTERNS.items() for pattern in patterns
-]
+_ROLES = [role for role, patterns in _PATTERNS.items() for _ in patterns]
+_ANY_ROLE = re.compile(
+    "|".join(f"(?P<_{n}>{pattern})" for n, pattern in enumerate(chain(*_PATTERNS.values())))
+)
+_UNIT = re.compile(r"\s*[(\[].*[)\]]$")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+_WORD = re.compile(r"[^\W_]+|%")
+_CACHED = 2**17  # headings: as many as a very wide table has
 
 _SUM = "(grand |sub ?)?totals?|sums?|summe|gesamt|totaal|totale|totalt|somme|summa|yhteensa"
 _STATISTIC = re.compile(rf"{_SUM}|mean|average|avg|median|sd|std ?dev|min|max|all (taxa|samples)")
@@ -134,39 +141,37 @@ _DESCRIPTOR_WORDS = re.compile(
     r"|depth|width|area|distance|slope|gradient|velocity|discharge|temp|temperature|ph|oxygen"
     r"|conductivity|conductance|alkalinity|hardness|salinity|turbidity|nitrate|nitrogen|ammonia"
     r"|ammonium|phosphate|phosphorus|calcium|chloride|sulph?ate|sulfate|chlorophyll|substrate"
-    r"|canopy|cover|year|date|time|site|station|huc\d*|ecoregion|mile|rivmile|grids?|sorted|sub"
+    r"|canopy|cover|mesh|shade|shading|rainfall|duration|year|date|time|site|station|huc\d*|ecoregion|mile|rivmile|grids?|sorted|sub"
     r"sampl\w+|fraction|multiplier|factor|volume|effort|richness|diversity|evenness|shannon"
-    r"|simpson|index|score|ratio|hbi|fbi|bmwp|aspt|whpt|ibi|mmi|pma|eqr|ntaxa|status|condition"
-    r"|(no|number|n|ept|of) (taxa|species|families)|mg l|[uμ]g l|[uμ]s cm)\b"
+    r"|simpson|index|score|ratio|hbi|fbi|bmwp|aspt|whpt|ibi|mmi|pma|eqr|ntaxa"
+    r"|(no|number|n|ept|of) (taxa|species|families))\b"
 )
+_CONCENTRATION = re.compile(r"\b([muμ]g l|[muμ]s cm)\b")
 _DESCRIPTORS = re.compile(
     "long|alt|do|doc|toc|tss|tds|tn|tp|ec|cond|bod|cod|no3|nh4|po4|chla|x|y|flow|ept|km|rm|week|doy"
     "|sand|silt|clay|gravel|cobble|boulder|zone|region|basin|catchment|watershed|county|state|type"
-    "|habitat|treatment|block|round|reference|project|streamorder|strahler"
+    "|habitat|treatment|block|round|reference|project|streamorder|strahler|status|condition"
 )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_CACHED)
 def words(heading: str) -> str:
     """A heading's words in lower case, without accents: `sampleDate` is `sample date`."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading)
-    letters = [c for c in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(c)]
-    return " ".join(re.findall(r"[^\W_]+|%", "".join(letters).casefold())) or heading
+    spaced = unicodedata.normalize("NFKD", _CAMEL_HUMP.sub(" ", heading))
+    return " ".join(_WORD.findall(_ACCENT.sub("", spaced).casefold())) or heading
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_CACHED)
 def _meaning(heading: str) -> tuple[Role | None, int]:
     """The heading's role, and its place in the order of preference."""
-    without_unit = re.sub(r"\s*[(\[].*[)\]]$", "", heading)
-    for spelling in (heading, without_unit):
-        squeezed = words(spelling).replace(" ", "")
-        for preference, (found, pattern) in enumerate(_COMPILED):
-            if pattern.fullmatch(squeezed):
-                return found, preference
+    for spelling in dict.fromkeys([heading, _UNIT.sub("", heading)]):
+        if match := _ANY_ROLE.fullmatch(words(spelling).replace(" ", "")):
+            preference = int(str(match.lastgroup)[1:])
+            return _ROLES[preference], preference
     spaced = words(heading)
     if _METHOD.search(spaced) and not _NOT_SAMPLING_METHOD.search(spaced):
-        return Role.METHOD, len(_COMPILED)
-    return (Role.SUMMARY if is_summary(heading) else None), len(_COMPILED)
+        return Role.METHOD, len(_ROLES)
+    return (Role.SUMMARY if is_summary(heading) else None), len(_ROLES)
 
 
 def role(heading: str) -> Role | None:
@@ -198,9 +203,19 @@ def is_statistic(label: str) -> bool:
 
 def describes_samples(heading: str) -> bool:
     """Whether a heading names a property or metric of a sample, such as depth or richness."""
-    spaced = words(heading)
-    bare = words(re.sub(r"\s*[(\[].*[)\]]$", "", heading)).replace(" ", "")
-    return bool(_DESCRIPTOR_WORDS.search(spaced) or _DESCRIPTORS.fullmatch(bare))
+    bare = words(_UNIT.sub("", heading)).replace(" ", "")
+    return _has_descriptor(heading) or bool(_DESCRIPTORS.fullmatch(bare))
+
+
+def _has_descriptor(heading: str) -> bool:
+    # A remark after a name, as in "Baetis (upstream site)", says nothing of the column.
+    lead = re.split(r"[(\[,]| spp?\b", heading, maxsplit=1)[0]
+    return bool(_DESCRIPTOR_WORDS.search(words(lead)) or _CONCENTRATION.search(words(heading)))
+
+
+def is_metric(name: str) -> bool:
+    """Whether a name in a list of taxa is plainly a statistic or a measurement instead."""
+    return is_statistic(name) or _has_descriptor(name)
 
 
 def stated_values(heading: str) -> str | None:

@@ -84,6 +84,7 @@ def _decide(evidence: Evidence) -> Reading:
     taxon = evidence.taxon_column()
     if not (request.layout or request.taxon or request.count):
         if _taxa_head_the_columns(evidence, taxon):
+            _check_first_column(evidence)
             return Reading(Layout.SAMPLES_IN_ROWS)
         if taxon is None:
             return _without_known_names(evidence)
@@ -114,8 +115,26 @@ def _taxa_head_the_columns(evidence: Evidence, taxon: int | None) -> bool:
     raise InputError(_either_way(evidence, "both its header and its rows seem to name taxa"))
 
 
+def _check_first_column(evidence: Evidence) -> None:
+    """Where nothing else names the samples, distinct numbers under a strange heading may."""
+    table, names = evidence.table, evidence.request.names
+    if evidence.keys or evidence.texts or evidence.amounts[0] or table.body.from_frame:
+        return
+    heading, *others = (table.names[column] for column in evidence.amounts)
+    is_strange = not names.recognises(heading) and names.share(others) > 0.5
+    is_distinct = 1 < evidence.combinations(0) == len(evidence.head)
+    if is_strange and is_distinct and not headings.describes_samples(heading):
+        raise InputError(
+            f"{table.source}: {heading} could name the samples or be a taxon. Give --sample "
+            f"{heading} or, if it is a taxon, --layout samples-in-rows."
+        )
+
+
 def _without_known_names(evidence: Evidence) -> Reading:
-    if not evidence.amounts or (len(evidence.amounts) == 1 and evidence.unexplained()):
+    looks_long = len(evidence.amounts) == 1 and (
+        evidence.unexplained() or evidence.with_role(Role.COUNT)
+    )
+    if not evidence.amounts or looks_long:
         raise _no_counts(evidence, _NAME_THE_COLUMNS)
     if evidence.labels_metadata(0) or evidence.with_role(Role.LINEAGE):
         return Reading(Layout.TAXA_IN_ROWS, _last_leading_text(evidence))

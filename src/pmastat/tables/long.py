@@ -8,14 +8,16 @@ from pmastat.arrays import BoolArray, FloatArray
 from pmastat.errors import InputError
 from pmastat.tables import headings
 from pmastat.tables.cells import Table
+from pmastat.tables.evidence import TELLING_SHARE
 from pmastat.tables.extra_rows import without_repeated_headers, without_totals
 from pmastat.tables.headings import KEY_ROLES, Role, with_role
 from pmastat.tables.layouts import Plan
 from pmastat.tables.numbers import is_missing
 from pmastat.tables.portals import only_abundances
 from pmastat.tables.records import Records, abundances, has_percent_signs
-from pmastat.tables.request import Request, columns_found, columns_named
+from pmastat.tables.request import Request, TaxonNames, columns_found, columns_named
 from pmastat.tables.taxon_columns import rank_columns, row_taxa
+from pmastat.text import counted, listing
 
 _NO_TAXON = ("no organisms", "no individuals", "no taxa", "no animals", "no catch", "empty sample")
 
@@ -32,6 +34,7 @@ def read_long(plan: Plan, request: Request) -> Records:
     if counts and has_percent_signs(table, counts):
         stated = "percentages"
 
+    table = _without_metrics(table, taxon, request.names)
     taxa = row_taxa(table, taxon)
     names = ["" if name.lower() in _NO_TAXON else name for name in taxa.names]
     is_named = np.array([bool(name) for name in names], dtype=bool)[taxa.index]
@@ -61,6 +64,18 @@ def read_long(plan: Plan, request: Request) -> Records:
     if len(counts) > 1 and not all(map(headings.is_stage_label, labels)):
         return _sample_for_each_column(records, values, labels)
     return records
+
+
+def _without_metrics(table: Table, taxon: int, names: TaxonNames) -> Table:
+    """Leave out rows such as Sum or Depth, which a wide table brings when it is made long."""
+    texts = table.body.distinct(taxon)[1]
+    metrics = {text: None for text in texts if headings.is_metric(text) and not names.knows(text)}
+    if not metrics or names.share([t for t in texts if t not in metrics]) < TELLING_SHARE:
+        return table
+    kept = table.take(~table.body.matches(taxon, metrics.__contains__))
+    return kept.noting(
+        f"{counted(len(table) - len(kept), 'row')} of {listing(metrics, 5)} left out"
+    )
 
 
 def _absent(table: Table, counts: list[int]) -> BoolArray:

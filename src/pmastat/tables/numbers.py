@@ -1,5 +1,6 @@
 """Numbers as people write them: decimal commas, thousands separators, percent signs."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Callable, Collection
@@ -97,13 +98,14 @@ def _read(
     sheet: Sheet, texts: list[str], describe: Callable[[BoolArray], str], decimal: str | None
 ) -> FloatArray:
     """The values under the decimal mark that the texts, or else the rest of the file, imply."""
-    point = np.array([to_number(text, ".") for text in texts])
-    if decimal != "," and not any("," in text for text in texts) and sheet.separator in ",":
+    point = _with_points(texts)
+    uses_points = sheet.separator in ("", ",") and not sheet.typed and decimal != ","
+    if uses_points and "," not in "".join(texts):
         return point
     comma = np.array([to_number(text, ",") for text in texts])
     if not sheet.separator:
         # A workbook's own numbers arrive with points; only typed text can have commas.
-        typed = np.array(["," in text for text in texts], dtype=bool)
+        typed = np.array(["," in text or text in sheet.typed for text in texts], dtype=bool)
         comma = np.where(typed, comma, point)
     if decimal:
         return point if decimal == "." else comma
@@ -125,12 +127,20 @@ def _read(
     return point if mark == "." else comma
 
 
+def _with_points(texts: list[str]) -> FloatArray:
+    """The texts as numbers with decimal points: at once, if they are only digits and points."""
+    if re.fullmatch(r"[0-9.]*", "".join(texts)):
+        with contextlib.suppress(ValueError):
+            return np.array([text or "nan" for text in texts], dtype=np.float64)
+    return np.array([to_number(text, ".") for text in texts])
+
+
 def _mark_elsewhere(sheet: Sheet) -> str | None:
     """The decimal mark of the sheet's other numbers, if they agree."""
     decimals = re.compile(r"-?\d+([.,])(\d{1,2}|\d{4,})")
     marks = {match[1] for match in map(decimals.fullmatch, sheet.texts) if match}
-    # Files with semicolons come from decimal-comma settings: 1.10 there is a label.
-    if len(marks) != 1 or (sheet.separator == ";" and marks == {"."}):
+    # Points prove nothing in a workbook, nor beside semicolons, where 1.10 is likely a label.
+    if len(marks) != 1 or (marks == {"."} and (sheet.typed or sheet.separator == ";")):
         return None
     return marks.pop()
 

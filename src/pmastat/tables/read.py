@@ -11,6 +11,7 @@ from pmastat.errors import InputError
 from pmastat.tables.assembly import assemble
 from pmastat.tables.cells import Source, Where, parse_where
 from pmastat.tables.count_table import CountTable, Recognised
+from pmastat.tables.headings import KEY_ROLES, role
 from pmastat.tables.layouts import Plan, recognise
 from pmastat.tables.long import read_long
 from pmastat.tables.matrices import is_matrix, read_matrix
@@ -145,6 +146,7 @@ def _read_sheet(plan: Plan, request: Request, title: str, titles: tuple[str, ...
     taxon = names[reading.taxon]
     if reading.layout is Layout.TAXA_IN_ROWS:
         records = read_transposed(plan, request)
+        taxon = "" if role(taxon) in KEY_ROLES else taxon  # the corner heads the samples
     elif reading.layout is Layout.SAMPLES_IN_ROWS:
         records, taxon = read_wide(plan.table, request), ""
     else:

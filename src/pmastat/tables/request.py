@@ -49,6 +49,9 @@ class TaxonNames:
     groups: frozenset[str]
     _seen: dict[str, bool] = field(default_factory=dict)
 
+    def knows(self, name: str) -> bool:
+        return fold(name) in self.groups or self.taxonomy.knows(name)
+
     def recognises(self, label: str) -> bool:
         """Whether the model or the taxonomy has the name, or it is formed like a scientific one."""
         if label not in self._seen:
@@ -101,7 +104,7 @@ def columns_named(table: Table, names: Sequence[str], option: str) -> list[int]:
 
 def columns_found(table: Table, names: Sequence[str]) -> set[int]:
     """Those of the named columns that the table has."""
-    found = (table.find(name) for name in (*names, ",".join(names)))
+    found = (table.find(name) for name in (*names, ",".join(names)) if name)
     return {column for column in found if column is not None}
 
 

@@ -19,6 +19,8 @@ BLANK = 0
 
 MAX_CELLS = 200_000_000
 MAX_COLUMNS = 200_000
+_MOST_LOOKED_UP = MAX_COLUMNS
+_INVISIBLE = " \0\u200b\ufeff"  # padding left by fixed-width exports and web pages
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,7 @@ class Sheet:
         row_numbers: Where each row is in the file, counting from 1.
         column_numbers: Likewise for the columns.
         separator: The separator of a text file; empty for workbooks and data frames.
+        typed: A workbook's text cells that could pass for its own numbers, such as 1.200.
         from_frame: Whether the cells came from a data frame, whose rows count from 0.
         transposed: Whether the rows here are columns in the file.
     """
@@ -42,6 +45,7 @@ class Sheet:
     row_numbers: IntArray
     column_numbers: IntArray
     separator: str = ""
+    typed: frozenset[str] = frozenset()
     from_frame: bool = False
     transposed: bool = False
 
@@ -68,9 +72,8 @@ class Sheet:
 
     def take_columns(self, columns: Sequence[int]) -> Self:
         chosen = list(columns)
-        if chosen == list(range(self.width)):
-            return self
-        codes = self.codes.T[chosen].T
+        is_run = bool(chosen) and chosen == list(range(chosen[0], chosen[-1] + 1))
+        codes = self.codes[:, chosen[0] : chosen[-1] + 1] if is_run else self.codes.T[chosen].T
         return replace(self, codes=codes, column_numbers=self.column_numbers[chosen])
 
     def transpose(self) -> Self:
@@ -88,12 +91,14 @@ class Sheet:
     def distinct(self, column: int) -> tuple[IntArray, list[str]]:
         """A column's distinct texts in order of appearance, after each row's index into them."""
         index, codes = pd.factorize(self.codes[:, column])
-        return index, list(self.texts[codes])
+        return index, self.texts[codes].tolist()
 
     def matches(self, column: int, test: Callable[[str], object]) -> BoolArray:
         """Which cells of a column pass a test of their text."""
-        index, texts = self.distinct(column)
-        return np.array([bool(test(text)) for text in texts], dtype=bool)[index]
+        cells = self.codes[:, column]
+        codes = pd.unique(cells)
+        passes = np.array([bool(test(text)) for text in self.texts[codes]], dtype=bool)
+        return np.isin(cells, codes[passes])
 
     def place(self, row: int, column: int) -> str:
         """A cell's address in the file, as a spreadsheet program shows it."""
@@ -121,14 +126,24 @@ def check_size(name: str, rows: int, columns: int, limit: int = MAX_CELLS) -> No
 
 
 class TextPool:
-    """Gives each distinct text a code."""
+    """Gives texts their codes."""
 
     def __init__(self) -> None:
+        self._texts = [""]
         self._codes = {"": BLANK}
 
     def encode(self, texts: Iterable[str]) -> Codes:
-        codes = self._codes
-        return np.array([codes.setdefault(text.strip(), len(codes)) for text in texts], np.int32)
+        stripped = [text.strip().strip(_INVISIBLE) for text in texts]
+        if len(stripped) > _MOST_LOOKED_UP:
+            # Row identifiers occur once, so looking for them elsewhere would be time lost.
+            codes = np.arange(len(stripped), dtype=np.int32) + np.int32(len(self._texts))
+            self._texts += stripped
+            return codes * np.array(stripped, dtype=object).astype(bool)
+        for text in stripped:
+            if text not in self._codes:
+                self._codes[text] = len(self._texts)
+                self._texts.append(text)
+        return np.array([self._codes[text] for text in stripped], dtype=np.int32)
 
     def sheet(self, name: str, codes: Codes, separator: str = "", first_row: int = 1) -> Sheet:
         """The encoded cells, without the rows and columns that are empty."""
@@ -136,7 +151,7 @@ class TextPool:
         whole = Sheet(
             name,
             codes,
-            np.array(list(self._codes), dtype=object),
+            np.array(self._texts, dtype=object),
             np.arange(rows) + first_row,
             np.arange(columns) + 1,
             separator,

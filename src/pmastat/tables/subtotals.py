@@ -9,7 +9,7 @@ from scipy.sparse import csc_array, csr_array
 
 from pmastat.tables.builtin import built_in
 from pmastat.tables.headings import describes_samples, role
-from pmastat.tables.names import name_key
+from pmastat.tables.names import name_key, readings
 from pmastat.tables.request import TaxonNames
 from pmastat.tables.taxonomy import Taxonomy
 
@@ -61,7 +61,7 @@ def name_lone_totals(labels: list[str], names: TaxonNames) -> list[str]:
     totals = {c: _higher_taxon(name) for c, name in enumerate(bare) if name != labels[c]}
     if not any(totals.values()):
         return labels
-    others = [c for c, name in enumerate(bare) if name and not role(name)]
+    others = [c for c, name in enumerate(bare) if readings(name) and not role(name)]
     lineages = {
         c: _lineage(bare[c], names.taxonomy) for c in others if not describes_samples(bare[c])
     }

@@ -1,5 +1,6 @@
 """Tables with a row for each taxon and a column for each sample."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,9 @@ from pmastat.tables.wide import read_wide
 from pmastat.text import listing
 
 _MOST_METADATA_ROWS = 60
+_DERIVED = re.compile(r"^%|[ _(]%\)?$|/m[23²³]")
+_SUMS_BEYOND_CHANCE = 5  # different ones, before an oddly headed column is taken for a total
+_PLAIN_STATISTICS = ("total", "sum", "mean", "average")  # beside which MAX is no site's code
 _NOT_SAMPLES = (*TAXON_ROLES, *ROW_ROLES, Role.UNIT, Role.METHOD)
 
 
@@ -66,7 +70,7 @@ def read_transposed(plan: Plan, request: Request) -> Records:
         if below.names[column] and (below.is_numeric(column) or not role(below.names[column]))
     ]
     notes = [f"Not read as samples: {listing(skipped, 20)}."] if skipped else []
-    kinds = {headings.stated_values(below.names[column]) for column in samples}
+    kinds = {_derived(below.names[column]) for column in samples}
     return replace(
         records,
         layout=Layout.TAXA_IN_ROWS,
@@ -122,8 +126,9 @@ def _sample_columns(taxa: Table, top: Sheet, taxon: int, request: Request) -> li
     ]
     samples = [column for column in possible if not is_text[column]]
     # Beside counts, percentages and densities repeat the same samples.
-    derived = (Role.PERCENTAGE, Role.DENSITY)
-    samples = [column for column in samples if role(taxa.names[column]) not in derived] or samples
+    samples = [column for column in samples if not _derived(taxa.names[column])] or samples
+    if any(headings.words(name) in _PLAIN_STATISTICS for name in taxa.names):
+        samples = [column for column in samples if not headings.is_statistic(taxa.names[column])]
     # What stands before the names is a code, unless the names come last.
     samples = [column for column in samples if column > taxon] or samples
     # Words among the samples are mistakes to report.
@@ -131,7 +136,7 @@ def _sample_columns(taxa: Table, top: Sheet, taxon: int, request: Request) -> li
     samples = sorted([*samples, *between])
     if len(samples) > 2:
         values = rough_values(rows.take_columns(samples))
-        if np.count_nonzero(values[:, -1]) > 2 and is_sum(values[:, -1], values[:, :-1]):
+        if len(set(values[:, -1])) >= _SUMS_BEYOND_CHANCE and is_sum(values[:, -1], values[:, :-1]):
             samples = samples[:-1]
     if not samples:
         raise InputError(
@@ -145,7 +150,13 @@ def _is_about_taxa(heading: str, top: Sheet, column: int) -> bool:
         return False  # a sample's code
     if role(heading) in (Role.AMOUNT, Role.COUNT, Role.COUNTED):
         return not top.codes[:-1, column].any()
-    return role(heading) in _NOT_SAMPLES or headings.words(heading) in ("sum", "mean", "average")
+    return role(heading) in _NOT_SAMPLES
+
+
+def _derived(heading: str) -> str | None:
+    """`percentages` or `densities` if a heading says so; M2 alone is a sample's code."""
+    is_plain = role(heading) in (Role.PERCENTAGE, Role.DENSITY) and len(heading) != 2
+    return headings.stated_values(heading) if is_plain or _DERIVED.search(heading) else None
 
 
 def _labels(top: Sheet, samples: list[int]) -> list[str | None]:

@@ -35,7 +35,7 @@ def read_wide(table: Table, request: Request, described: Collection[int] = ()) -
     others = sorted(set(range(len(labels))) - set(taxa))
 
     keys = keys or [c for c in others if role(table.names[c]) in KEY_ROLES]
-    keys = keys or [column for column in others if is_text[column]][:1]
+    keys = keys or [c for c in others if is_text[c]][:1] or [c for c in others if c < taxa[0]][:1]
     table = without_totals(table, keys, taxa).where(request.where)
     values = abundances(table, taxa, blank_is_zero=True)
     row, column = np.nonzero(values)

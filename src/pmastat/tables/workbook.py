@@ -2,8 +2,10 @@
 
 import datetime
 import io
+import re
 import zipfile
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -22,6 +24,7 @@ from pmastat.tables.sheet import BLANK, Codes, Sheet, TextPool, check_size
 
 MAX_WORKBOOK_CELLS = 30_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
+_THOUSANDS_POINT = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -62,12 +65,14 @@ class Workbook:
         codes = _encode(values, pool).reshape(len(rows), len(rows[0]) if rows else 0)
         if not self._is_ods:
             _fill_merged_labels(codes, cells, values.reshape(codes.shape))
-        return pool.sheet(name, np.asfortranarray(codes))
+        typed = (cell for cell in pd.unique(values) if type(cell) is str)
+        grouped = frozenset(filter(_THOUSANDS_POINT.fullmatch, map(str.strip, typed)))
+        return replace(pool.sheet(name, np.asfortranarray(codes)), typed=grouped)
 
     def _unreadable(self, error: Exception) -> InputError:
         return InputError(
-            f"{self._name} cannot be opened as a workbook ({error}). If it is damaged, zipped or "
-            "has a password, open it and save it again as xlsx or CSV."
+            f"{self._name} cannot be opened as a workbook ({error}). Copy the table into a new "
+            "workbook without a password, or save it as CSV."
         )
 
 
