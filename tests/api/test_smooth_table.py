@@ -23,6 +23,7 @@ def observed(result):
     [
         ("3\n3\n5\n", {}),
         ("eggs\n3\n3\n5\n", {}),
+        ("Clutches in 2020\neggs\n3\n3\n5\n", {}),
         ("count\n3\n3\n5\n", {}),
         ("plot,count\n1,3\n2,3\n3,5\n", {}),
         ("site,date,eggs\nA,2020-01-01,3\nB,2020-01-01,3\nC,2020-01-01,5\nMean,,3.67\n", {}),
@@ -84,6 +85,8 @@ def test_a_data_frame_with_a_grouping_column_named_like_a_result():
         ("length\n3\n4.5\n", {}, r"row 3, column A \(length\): 4.5 is not a whole.*--bin-width"),
         ("length\n3\n4\nx5\n", {}, r"row 4.*'x5' is not a number"),
         ("value,count\n3,2\n4,-1\n", {}, r"row 3, column B \(count\): -1 is no frequency"),
+        ("eggs\nabout 3\n4\n5\n", {}, "about 3"),
+        ("eggs\n#DIV/0!\n4\n5\n", {}, "#DIV/0!"),
         ("value,count\n3,0\n", {}, "no observations"),
         ("length,weight\n3,2\n", {}, "--column.*length, weight"),
         ("site,eggs,count\nA,3,9\n", {}, "--count count.*--count none"),

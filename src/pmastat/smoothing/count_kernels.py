@@ -26,7 +26,7 @@ class Binomial(LocalKernel):
 
     @classmethod
     def grid(cls, sample: Sample, ratio: float) -> FloatArray:
-        return np.r_[0.001, 0.01, np.linspace(0.05, 0.95, 19)] * ratio
+        return np.append([0.001, 0.01], np.linspace(0.05, 0.95, 19)) * ratio
 
     def reach(self, sample: Sample) -> IntArray:
         return np.full(len(self), BINOMIAL_REACH)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -13,6 +12,7 @@ import numpy as np
 from pmastat.arrays import FloatArray, IntArray
 from pmastat.smoothing.cells import Cells
 from pmastat.smoothing.irregular import Marks, find_marks, sharp_ends
+from pmastat.smoothing.log_linear import fit_log_linear
 from pmastat.smoothing.sample import Sample
 from pmastat.smoothing.shapes import TERMS_BY_SHAPE, Shapes, all_shapes
 from pmastat.smoothing.special import log_gamma, softmax
@@ -21,9 +21,6 @@ MARK_VARIANCE = 4.0  # of the log factor by which marked values stand out
 IMPOSSIBLE = -40.0  # the log factor beyond a sharp end
 SHARP_END_LOG_PRIOR = -0.5
 MAX_OBSERVATIONS = 1e9  # more would drown the priors in rounding error
-MAX_STEPS = 30
-MAX_RISE = 1.5  # per step, of a log count that is already above the observed one
-CONVERGED = 0.05  # the drop in deviance of the last step
 # Scatter about a curve: Dirichlet concentrations, per effective cell.
 CONCENTRATIONS = np.array([0.3, 1.0, 3.0, 12.0])
 SCATTERED_CURVES = 3
@@ -67,16 +64,13 @@ def average_curves(sample: Sample, values: IntArray, counts: FloatArray) -> Curv
     marks = find_marks(sample, values, counts)
     cells = Cells(sample, values, counts, marks)
     ends = sharp_ends(sample)
-    fits = _joined(
-        [_fit_variants(s, sample, cells, marks, ends) for s in all_shapes(sample, cells)]
-    )
+    families = all_shapes(sample, cells)
+    fits = _joined([_fit_variants(shapes, sample, cells, marks, ends) for shapes in families])
     fits = _joined([fits, _with_scatter(fits, cells.counts)])
 
     weights = softmax(fits.log_weights)
     mean = weights @ fits.probabilities
-    variances = weights @ (
-        fits.probabilities**2 * fits.leverages + (fits.probabilities - mean) ** 2
-    )
+    within, between = fits.probabilities**2 * fits.leverages, (fits.probabilities - mean) ** 2
     # Leaving an observation out also reweights the curves, which makes the mean harmonic.
     refits = fits.probabilities * np.maximum(1 - fits.leverages, LEAST_REMAINDER)
     held_out = 1 / (weights @ (1 / np.maximum(refits, TINY)))
@@ -86,11 +80,15 @@ def average_curves(sample: Sample, values: IntArray, counts: FloatArray) -> Curv
     observed = sample.values - values[0]
     kept = (held_out / np.maximum(mean, TINY))[cells.index[observed]]
     score = probabilities @ probabilities - 2 * sample.shares @ (probabilities[observed] * kept)
-    by_name: Counter[str] = Counter()
-    for name, weight in zip(fits.names, weights.tolist(), strict=True):
-        by_name[name] += weight
-    variances = cells.spread_out(variances / cells.sizes**2)
-    return CurveAverage(probabilities, variances, float(score), by_name.most_common(1)[0][0])
+    variances = cells.spread_out(weights @ (within + between) / cells.sizes**2)
+    return CurveAverage(probabilities, variances, float(score), _likeliest(fits.names, weights))
+
+
+def _likeliest(names: list[str], weights: FloatArray) -> str:
+    totals = dict.fromkeys(names, 0.0)
+    for name, weight in zip(names, weights.tolist(), strict=True):
+        totals[name] += weight
+    return max(totals, key=totals.__getitem__)
 
 
 def _fit_variants(
@@ -101,9 +99,8 @@ def _fit_variants(
     names, variances, offsets, log_priors, sharp = [], [], [], [], []
     for marked, end in product((False, True)[: 1 + bool(marks)], ends):
         features = marks.kinds * marked + ["a sharp end"] * any(end)
-        names += [
-            f"{name} with {', '.join(features)}" if features else name for name in shapes.names
-        ]
+        suffix = f" with {', '.join(features)}" if features else ""
+        names += [name + suffix for name in shapes.names]
         mark_variances = np.full((len(shapes.names), len(marks)), MARK_VARIANCE * marked)
         variances.append(np.hstack([shapes.variances, mark_variances]))
         offsets.append(shapes.offsets + IMPOSSIBLE * (np.array(end) @ outside))
@@ -126,45 +123,6 @@ def _end_log_priors(sample: Sample, cells: Cells, probabilities: FloatArray) -> 
     if sample.values[0] == 1:  # many things cannot be counted zero times
         chance[:, 0] = 1
     return np.log(chance) + SHARP_END_LOG_PRIOR
-
-
-def fit_log_linear(
-    terms: FloatArray, variances: FloatArray, offsets: FloatArray, counts: FloatArray
-) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Penalised Poisson regressions of the counts, all at once, by Newton's method.
-
-    Returns:
-        Laplace's approximation to the log evidence, the probabilities and the leverages.
-    """
-    # In units of their prior SD all coefficients have the same penalty, even those left out.
-    design = terms * np.sqrt(variances)[:, None, :]
-    penalty = np.eye(terms.shape[1])
-    ceiling = np.log(counts + 1)
-    log_means = np.tile(np.log(counts + 0.3), (len(design), 1))
-    means = np.exp(log_means)
-    for iteration in range(MAX_STEPS):
-        curvature = (design.mT * means[:, None]) @ design + penalty
-        working = means * (log_means - offsets - 1) + counts
-        coefficients = np.linalg.solve(curvature, design.mT @ working[..., None])
-        step = (design @ coefficients)[..., 0] + offsets - log_means
-        room = np.maximum(ceiling - log_means, 0) + MAX_RISE
-        overshoot = np.maximum((step / room).max(axis=1, keepdims=True), 1)
-        log_means += step / overshoot
-        previous, means = means, np.exp(log_means)
-        if (
-            iteration
-            and overshoot.max() == 1
-            and np.vecdot(means - previous, step).max() < CONVERGED
-        ):
-            break
-    # The curve itself, not the last damped step, so that a slow fit cannot pass for a close one.
-    log_means += step - step / overshoot
-    log_means -= log_means.max(axis=1, keepdims=True)
-    log_probabilities = log_means - np.log(np.exp(log_means).sum(axis=1, keepdims=True))
-    complexity = (coefficients**2).sum(axis=(1, 2)) + np.linalg.slogdet(curvature)[1]
-    leverages = np.vecdot(design @ np.linalg.inv(curvature), design) - 1 / counts.sum()
-    log_evidence = log_probabilities @ counts - complexity / 2
-    return log_evidence, np.exp(log_probabilities), np.maximum(leverages, 0)
 
 
 def _with_scatter(fits: Fits, counts: FloatArray) -> Fits:

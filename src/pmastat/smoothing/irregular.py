@@ -63,8 +63,9 @@ def find_marks(sample: Sample, values: IntArray, counts: FloatArray) -> Marks:
         if not period:
             break
         periods.append(period)
-        on, beside = _on_and_beside(first, counts / factors, period)
-        factors[-first % period :: period] *= (on + 1) / (beside + 1)
+        for known in periods * 3:  # multiples of 5 and of 10 overlap, so factors are refitted
+            on, beside = _on_and_beside(first, counts / factors, known)
+            factors[-first % known :: known] *= (on + 1) / (beside + 1)
     spikes = values[_spikes(counts / factors)].tolist()
     n_unexpected = sum(spike not in (sample.low, sample.high) for spike in spikes)
     log_prior = -n_unexpected * math.log(sample.span + 2) - 2 * len(periods)

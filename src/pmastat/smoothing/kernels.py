@@ -109,10 +109,13 @@ class SymmetricKernel(LocalKernel):
         longest = int(max(x[-1] - y[0], y[-1] - x[0]))
         if longest >= distance.size:
             return self.profile(distance.ravel()).reshape(len(self), *distance.shape)
-        return self.profile(np.arange(longest + 1)).take(distance, axis=1)
+        weights: FloatArray = self.profile(np.arange(longest + 1)).take(distance, axis=1)
+        return weights
 
     def row_sums(self, x: IntArray, sample: Sample) -> FloatArray:
-        return 1 - self.tail(x - float(sample.low)) - self.tail(float(sample.high) - x)
+        targets = x.astype(np.float64)
+        lost: FloatArray = self.tail(targets - sample.low) + self.tail(sample.high - targets)
+        return 1 - lost
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,8 @@ class Triangular(SymmetricKernel):
 
     @classmethod
     def grid(cls, sample: Sample, ratio: float) -> FloatArray:
-        return np.r_[np.geomspace(min(0.1 / sample.n, 0.003), 0.03, 4), 0.1, 0.25, 0.5, 1, 2, 4, 10]
+        slight = np.geomspace(min(0.1 / sample.n, 0.003), 0.03, 4)
+        return np.append(slight, [0.1, 0.25, 0.5, 1, 2, 4, 10])
 
     def reach(self, sample: Sample) -> IntArray:
         return self.arm
@@ -137,7 +141,8 @@ class Triangular(SymmetricKernel):
         # Dividing through by (a+1)^h avoids overflow at large h and cancellation at small h.
         side = 0.0 - np.expm1(self.h[:, None] * np.log(relative))
         table: FloatArray = np.column_stack([np.ones(len(self)), side])
-        return table / (1 + 2 * side.sum(axis=1, keepdims=True))
+        table /= 1 + 2 * side.sum(axis=1, keepdims=True)
+        return table
 
     def profile(self, distance: IntArray) -> FloatArray:
         return self._table.take(distance, axis=1, mode="clip")

@@ -56,7 +56,7 @@ class Block:
 
     def at_rows(self, rows: IntArray) -> FloatArray:
         """The weights in any rows of the whole matrix."""
-        taken = self.weights.take(rows - self.rows.start, axis=1, mode="clip")
+        taken: FloatArray = self.weights.take(rows - self.rows.start, axis=1, mode="clip")
         taken[:, (rows < self.rows.start) | (rows >= self.rows.stop)] = 0
         return taken
 

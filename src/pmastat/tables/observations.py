@@ -1,5 +1,6 @@
 """One column of observations, or a table of values and counts, from a file or a data frame."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,6 +22,9 @@ NO_COUNTS = "none"
 BLANK_GROUP = "(blank)"
 _USUAL_HEADINGS = ("value", "count", "frequency", "length")
 _FREQUENCY_HEADINGS = ("n", "number", "f")
+_SPOILT_NUMBER = re.compile(
+    r"#.*[!?]|[-+]?(inf|infinity|∞)|\D{0,14}\d[\d.,]*\D{0,8}", re.IGNORECASE
+)
 _NAMING_ROLES = (*KEY_ROLES, Role.ROW_ID, Role.COMMENT)
 
 
@@ -71,6 +75,8 @@ def read_observations(
     table = read_table(
         source, sheet=sheet, where=where, headings=headings, headerless=True, decimal=decimal
     )
+    if column is None:
+        _check_lone_heading(table)
     table = without_repeated_headers(table)
     grouping = columns_named(table, column_names(by), "--by")
     settled = {*grouping, *columns_found(table, list(parse_where(where)))}
@@ -101,6 +107,16 @@ def read_observations(
     by_names = tuple(table.label(c) for c in grouping)
     notes = ("; ".join([summary, *left_out]) + ".",)
     return Column(table.source, name, by_names, groups, labels, notes)
+
+
+def _check_lone_heading(table: Table) -> None:
+    """In one column, a spoilt first value passes for the heading, and the heading for a title."""
+    is_under_title = len(table.names) == 1 and table.body.row_numbers[0] > 2
+    if is_under_title and _SPOILT_NUMBER.fullmatch(table.names[0]):
+        raise InputError(
+            f"{table.source}: {table.names[0]!r} may be the heading or a value that is not a "
+            "number. Correct the cell, or give the heading with --column."
+        )
 
 
 def _without_totals(table: Table, values: int, counts: int | None) -> Table:
