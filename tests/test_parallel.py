@@ -108,5 +108,5 @@ def test_a_scheduler_without_workers(monkeypatch):
 def test_the_extra_is_missing(monkeypatch, two_workers):
     monkeypatch.setitem(sys.modules, "distributed", None)
     address = two_workers.scheduler_address
-    with pytest.raises(InputError, match=r"pmastat\[dask\]"), cluster(address):
+    with pytest.raises(InputError, match=r"dask\[distributed\]"), cluster(address):
         pass

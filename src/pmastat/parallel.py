@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from numbers import Integral
 from typing import TypeVar
 
@@ -38,6 +39,8 @@ def run_tasks(
         raise InputError(
             f"The number of jobs must be 1 or more, or -1 for all cores, not {n_jobs!r}."
         )
+    if not threads:
+        function = partial(_with_one_blas_thread, function)
     if len(tasks) <= 1:
         return map(function, tasks)
     outcomes = map(function, tasks) if n_jobs == 1 else _pooled(function, tasks, n_jobs, threads)
@@ -47,6 +50,14 @@ def run_tasks(
     from rich.progress import track
 
     return iter(track(outcomes, progress, len(tasks), console=Console(stderr=True), transient=True))
+
+
+def _with_one_blas_thread(function: Callable[[Task], Outcome], task: Task) -> Outcome:
+    from threadpoolctl import threadpool_limits
+
+    # BLAS adds up in another order on another number of threads, and workers get fewer of them.
+    with threadpool_limits(1, "blas"):
+        return function(task)
 
 
 def _pooled(

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from pmastat.api.surveys import ModelSource, open_survey, place_survey
@@ -78,4 +79,5 @@ def assess(
 def _paths(sources: object) -> list[str]:
     """The sources as they were typed, if all of them are files."""
     items = sources if isinstance(sources, list | tuple) else [sources]
-    return list(map(str, items)) if all(isinstance(item, str | PathLike) for item in items) else []
+    are_files = all(isinstance(item, str | PathLike) for item in items)
+    return [str(Path(item)) for item in items] if are_files else []
