@@ -1,5 +1,6 @@
 """Timing pmastat and a peer in the same run."""
 
+import os
 import subprocess
 import sys
 import time
@@ -47,7 +48,9 @@ def best_time(call: Callable[[], object]) -> float:
 def python(*arguments: object) -> Callable[[], str]:
     """A call that runs a fresh interpreter and returns what it printed."""
     line = [sys.executable, *map(str, arguments)]
-    return lambda: subprocess.run(line, check=True, capture_output=True, text=True).stdout
+    # An installed package has its bytecode; let one that is run from its source keep it too.
+    variables = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    return lambda: subprocess.check_output(line, stderr=subprocess.PIPE, text=True, env=variables)
 
 
 def command(*arguments: object) -> Callable[[], str]:

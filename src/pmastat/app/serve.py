@@ -9,7 +9,7 @@ import uvicorn
 
 from pmastat.app.guard import Guard
 from pmastat.errors import InputError
-from pmastat.output.terminal import tell
+from pmastat.output.messages import tell
 
 _LOOPBACK = "127.0.0.1"
 

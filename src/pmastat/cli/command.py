@@ -11,6 +11,7 @@ import typer
 
 from pmastat.errors import InputError
 from pmastat.files import refuse_to_overwrite
+from pmastat.output.messages import tell
 
 _OUTPUT_OPTIONS = ("output", "write_unmatched")
 
@@ -38,8 +39,6 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
                 arguments[name] = group(**{field: arguments.pop(field) for field in fields[name]})
             function(**arguments)
         except InputError as error:
-            from pmastat.output.terminal import tell
-
             tell(f"Error: {error}")
             raise typer.Exit(2) from None
 

@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from pmastat.cli.command import command
+from pmastat.output.messages import tell
 
 
 @command
 def example(folder: Annotated[Path, typer.Argument(help="Where to put them.")] = Path()) -> None:
     """Write simulated example files to try the other commands on."""
-    from pmastat.output.terminal import tell
     from pmastat.studies.examples import write_examples
 
     paths = write_examples(folder)

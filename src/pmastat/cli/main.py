@@ -1,5 +1,7 @@
 """The `pmastat` program."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -64,4 +66,8 @@ def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output must not depend on the system's code page.
         sys.stdout.reconfigure(encoding="utf-8")
+    # Loading the libraries makes many objects and no garbage. Searching them for cycles, as they
+    # load and again at exit, would take a fifth of a short command's time.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     app()

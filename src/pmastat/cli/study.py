@@ -12,7 +12,7 @@ from rich.console import RenderableType
 from pmastat.errors import InputError
 from pmastat.files import refuse_to_overwrite, write_all
 from pmastat.output.deliver import Format, deliver, writer_for
-from pmastat.output.terminal import tell
+from pmastat.output.messages import tell
 from pmastat.output.view import View
 from pmastat.parallel import cluster
 

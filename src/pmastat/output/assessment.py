@@ -8,16 +8,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.console import Group, RenderableType
-
 from pmastat.files import refuse_to_overwrite, write_all
 from pmastat.output.deliver import writer_for
-from pmastat.output.terminal import literal, table
 from pmastat.output.view import View
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+    from rich.console import RenderableType
 
     from pmastat.assessment.result import Assessment
 
@@ -67,8 +65,11 @@ def write_assessment(assessment: Assessment, paths: Sequence[Path]) -> None:
 
 
 def _terminal(assessment: Assessment, rows: pd.DataFrame, per: Per) -> RenderableType:
+    from rich.console import Group
+
     from pmastat.assessment.flags import flags_in
     from pmastat.output import assessment_tables as tables
+    from pmastat.output.terminal import literal, table
 
     if per is Per.sample:
         columns = tables.sample_columns(assessment)

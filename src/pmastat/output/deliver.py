@@ -10,7 +10,7 @@ from typing import TextIO
 from pmastat.errors import InputError
 from pmastat.files import write_all
 from pmastat.output.delimited import write_csv, write_json
-from pmastat.output.terminal import note, show, tell
+from pmastat.output.messages import tell
 from pmastat.output.view import View, Writer
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -36,12 +36,9 @@ def deliver(
     if form is None and not paths:
         form = Format.table
     if form is Format.table:
-        terminal = view.terminal()
-        for text in view.notes:
-            show(note(text))
-        if view.notes:
-            show("")
-        show(terminal)
+        from pmastat.output.terminal import show
+
+        show(view.terminal(), view.notes)
     else:
         for text in view.notes:
             tell(text)

@@ -1,7 +1,6 @@
 """Building blocks of the terminal output, in which users' text is never markup."""
 
 import math
-import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
@@ -10,15 +9,15 @@ from rich.console import Console, JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from pmastat.output.messages import spell_out_controls
+
 WIDTH = 80
 MAX_ROWS = 1000
-# Control codes, and the marks that reverse the direction of what follows.
-_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def literal(text: object, style: str = "") -> Text:
     """Text shown as it is, with control codes spelt out rather than obeyed."""
-    return Text(_CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text)), style=style)
+    return Text(spell_out_controls(str(text)), style=style)
 
 
 def number(value: float, decimals: int = 0, sign: str = "") -> str:
@@ -61,17 +60,14 @@ def table(
     return result
 
 
-def note(text: str) -> Text:
-    """A remark above a table. If long, it starts afresh after its first colon."""
-    subject, colon, rest = text.partition(": ")
-    return literal(f"{subject}:\n{rest}" if colon and len(text) > WIDTH > len(subject) else text)
-
-
-def show(renderable: RenderableType, *, stderr: bool = False) -> None:
-    """Print at the terminal's width; 80 columns when there is no terminal."""
-    Console(stderr=stderr, markup=False, emoji=False, highlight=False).print(renderable)
-
-
-def tell(message: str) -> None:
-    """Print a message on standard error, unwrapped so that an option in it can be copied."""
-    Console(stderr=True, soft_wrap=True).print(literal(message))
+def show(renderable: RenderableType, notes: Sequence[str]) -> None:
+    """Print at the terminal's width, or at 80 columns if there is no terminal."""
+    console = Console(markup=False, emoji=False, highlight=False)
+    for note in notes:
+        subject, colon, rest = note.partition(": ")
+        # A long note reads better if it starts afresh after the name of its file.
+        is_long = colon and len(note) > WIDTH > len(subject)
+        console.print(literal(f"{subject}:\n{rest}" if is_long else note))
+    if notes:
+        console.print()
+    console.print(renderable)
