@@ -60,6 +60,7 @@ SAME_SURVEY = {
         Weir,43,2,8,9,CD,5,0,40,45,2,100,5
         Total,,,,,,17,3,40,60,,,
         Mean,,,,,,8.5,1.5,20,30,,,""",
+    "wide with a margin called All": WIDE + "All,17,3,40\n",
     "wide with orders above": ",Ephemeroptera,Coleoptera,Plecoptera\n" + WIDE,
     "wide with an unfamiliar key": WIDE.replace("site", "BAS_LOC"),
     "wide with a dominant taxon": """
@@ -233,7 +234,7 @@ def test_an_empty_sample_with_a_long_name_is_no_footnote():
 
 
 @pytest.mark.parametrize(
-    "name", ["Total Creek", "MAX", "Summit", "Mean River", "Long", "#3", "Lake", "50%", "M2"]
+    "name", ["Total Creek", "MAX", "Summit", "Mean River", "Long", "#3", "ALL", "Lake", "50%", "M2"]
 )
 @pytest.mark.parametrize("text", [LONG, WIDE, TRANSPOSED])
 def test_a_site_is_not_taken_for_a_total(text, name):

@@ -98,7 +98,8 @@ def _numbers_counted(described: Descriptions, column: int) -> FloatArray:
             "cannot be the number counted. Correct --total."
         )
     counted = described.numbers(column)
-    for sample in np.flatnonzero((counted < 0) | (counted % 1 > 0)):
+    if (wrong := (counted < 0) | (counted % 1 > 0)).any():
+        sample = np.argmax(wrong)
         raise InputError(
             f"{table.place(described.constant[column][sample], column)}: {counted[sample]:g} is "
             "not a number of individuals. Correct the cell or --total."

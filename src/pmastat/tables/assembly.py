@@ -115,7 +115,8 @@ def _without_subtotals(records: Records, subtotals: list[int]) -> Records:
 
 
 def _check_whole(records: Records, samples: Samples) -> None:
-    for entry in np.flatnonzero(is_fraction(records.value)):
+    if (fractions := is_fraction(records.value)).any():
+        entry = np.argmax(fractions)
         raise InputError(
             f"{records.table.source}: {records.taxa[records.taxon[entry]]} in sample "
             f"{samples.name(records.row[entry])} is {records.value[entry]:g}, which is not a "

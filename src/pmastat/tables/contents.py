@@ -38,7 +38,12 @@ def holds_text(sheet: Sheet) -> BoolArray:
 
 def rough_values(sheet: Sheet) -> FloatArray:
     """The numbers in a spread of the rows, with 0 for any other cell."""
-    cells = _spread(sheet).codes
+    return all_values(_spread(sheet))
+
+
+def all_values(sheet: Sheet) -> FloatArray:
+    """The numbers in all the rows, with 0 for any other cell."""
+    cells = sheet.codes
     index, codes = pd.factorize(cells.ravel())
     texts = sheet.texts[codes]
     readings = [np.array([to_number(text, mark) for text in texts]) for mark in ".,"]

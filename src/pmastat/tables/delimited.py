@@ -107,13 +107,14 @@ def _parse(name: str, data: bytes, separator: str, types: list[str], pool: TextP
     )
     encode = _encode_columns if has_categories else _encode_block
     try:
-        return np.hstack([encode(chunk, pool) for chunk in chunks]).T[1:]
+        blocks = [encode(chunk, pool) for chunk in chunks]
     except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):
             raise _too_long(name, int(line[1]) - 1, separator) from error
         opened = re.search(r"string starting at row (\d+)", str(error))
         problem = f"a quote opens in row {opened[1]} and never closes" if opened else error
         raise InputError(f"{name} cannot be read: {problem}. Correct the file.") from error
+    return (np.hstack(blocks) if len(blocks) > 1 else blocks[0]).T[1:]
 
 
 def _encode_columns(chunk: pd.DataFrame, pool: TextPool) -> Codes:
@@ -122,9 +123,9 @@ def _encode_columns(chunk: pd.DataFrame, pool: TextPool) -> Codes:
     for encoded, (_, column) in zip(codes, chunk.items(), strict=True):
         if column.dtype == object:
             index, texts = pd.factorize(column.to_numpy())
+            encoded[:] = pool.encode(texts)[index]
         else:
-            index, texts = column.cat.codes.to_numpy(), column.cat.categories.to_numpy()
-        encoded[:] = pool.encode(texts)[index]
+            encoded[:] = pool.encode(column.cat.categories.to_numpy())[column.cat.codes.to_numpy()]
     return codes
 
 

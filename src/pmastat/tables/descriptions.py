@@ -50,10 +50,11 @@ class Descriptions:
         keys = self.samples.keys
         if site:
             columns = columns_named(self.table, site, "--site")
-            for column in set(columns) - {*self.constant, *(key.column for key in keys)}:
+            if varying := set(columns) - {*self.constant, *(key.column for key in keys)}:
                 raise InputError(
-                    f"{self.table.source}: {self.table.label(column)} does not have one value for "
-                    "each sample, so it cannot name sites. Add it to --sample, or correct --site."
+                    f"{self.table.source}: {self.table.label(min(varying))} does not have one "
+                    "value for each sample, so it cannot name sites. Add it to --sample, or "
+                    "correct --site."
                 )
             return columns, ()
         shared = [key.column for key in keys if role(key.label) is not Role.REPLICATE]

@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from pmastat.arrays import BoolArray
+from pmastat.arrays import BoolArray, IntArray
 from pmastat.errors import InputError
 from pmastat.tables.cells import Table
-from pmastat.tables.contents import rough_values
+from pmastat.tables.contents import all_values, is_sum
 from pmastat.tables.headings import is_summary
-from pmastat.tables.sheet import BLANK
+from pmastat.tables.sheet import BLANK, Sheet
 from pmastat.text import counted
 
 _UNIT = re.compile(
@@ -46,7 +46,7 @@ def without_totals(table: Table, labels: list[int], amounts: list[int]) -> Table
     """
     body = table.body
     extra = np.zeros(len(table), dtype=bool)
-    named = np.zeros(len(table), dtype=np.int16)
+    named = np.zeros(len(table), dtype=np.int64)
     for column in labels:
         extra |= body.matches(column, _says_total)
         named += body.codes[:, column] != BLANK
@@ -54,20 +54,31 @@ def without_totals(table: Table, labels: list[int], amounts: list[int]) -> Table
     for column in set(range(body.width)).difference(amounts):
         extra[unnamed] |= body.take_rows(unnamed).matches(column, is_summary)
 
-    # Elsewhere SUM may be a season, and MAX a site: such words count only in the closing rows.
-    closing = []
-    for row in range(len(table) - 1, 0, -1):
+    extra[_closing_statistics(body, labels, named)] = True
+    if len(table) and not extra[-1]:
+        extra[-1] = _ends_with_sum(body.take_rows(~extra), labels, amounts)
+    return _leave_out(table, extra, "totals")
+
+
+def _closing_statistics(body: Sheet, labels: list[int], named: IntArray) -> list[int]:
+    """The last rows, if labelled Mean, SD and so on. Elsewhere SUM may be a season, MAX a site."""
+    closing = {}
+    for row in range(len(body) - 1, 0, -1):
         label = max(body.texts[body.codes[row, labels]], default="")
         if named[row] != 1 or not is_summary(label) or _PLACE.search(label):
             break
-        closing.append((row, label))
-    if len(closing) > 1 or any(len(labels) > 1 or _PLAIN.fullmatch(text) for _, text in closing):
-        extra[[row for row, _ in closing]] = True
+        closing[row] = label
+    is_plain = len(closing) > 1 or len(labels) > 1 or any(map(_PLAIN.fullmatch, closing.values()))
+    return list(closing) if is_plain else []
 
-    if len(table) > 2 and labels and not named[-1] and not extra[-1]:
-        values = rough_values(body.take_rows(~extra).take_columns(amounts))
-        extra[-1] = values[-1].any() and np.allclose(values[-1], values[:-1].sum(axis=0))
-    return _leave_out(table, extra, "totals")
+
+def _ends_with_sum(body: Sheet, labels: list[int], amounts: list[int]) -> bool:
+    """Whether the last row, labelled All or not at all, adds up the others."""
+    label = "".join(body.texts[body.codes[-1, labels]])
+    if len(body) < 3 or not labels or label.lower() not in ("", "all"):
+        return False
+    values = all_values(body.take_columns(amounts))
+    return is_sum(values[-1], values[:-1].T)
 
 
 def _says_total(label: str) -> bool:

@@ -20,10 +20,10 @@ def find_samples(records: Records, request: Request) -> Samples:
     table = records.table
     if request.sample:
         columns = columns_named(table, request.sample, "--sample")
-        for column in set(columns) - set(records.described):
+        if unusable := set(columns) - set(records.described):
             raise InputError(
-                f"{table.source}: {table.label(column)} holds taxa or counts, so it cannot name "
-                "samples. Correct --sample."
+                f"{table.source}: {table.label(min(unusable))} holds taxa or counts, so it cannot "
+                "name samples. Correct --sample."
             )
         samples = Grouper(table).by(columns)
     else:

@@ -61,7 +61,8 @@ def _check_none_lost(
     """Refuse to drop a sample that has densities or percentages but no counts."""
     samples = Grouper(table).by(keys)
     has_counts = np.bincount(samples.of_row, weights=is_count)[samples.of_row] > 0
-    for row in np.flatnonzero(is_usable & ~has_counts).tolist():
+    if (lost := is_usable & ~has_counts).any():
+        row = int(np.argmax(lost))
         raise InputError(
             f"{table.place(row, column)}: sample {samples.name(row)} has no counts, only "
             f"{table.body.row(row)[column]}. Read one kind of value at a time, with --where "

@@ -91,7 +91,7 @@ def merge_spellings(texts: Sequence[str], heading: str = "") -> tuple[IntArray, 
 
 def first_rows(group: IntArray) -> IntArray:
     """Where each group first appears, for groups numbered in order of appearance."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1))
+    return np.searchsorted(np.maximum.accumulate(group), np.arange(size(group)))
 
 
 def combine(group: IntArray, other: IntArray) -> IntArray:

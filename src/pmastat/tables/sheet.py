@@ -138,7 +138,8 @@ class TextPool:
             # Row identifiers occur once, so looking for them elsewhere would be time lost.
             codes = np.arange(len(stripped), dtype=np.int32) + np.int32(len(self._texts))
             self._texts += stripped
-            return codes * np.array(stripped, dtype=object).astype(bool)
+            codes[np.array(stripped, dtype=object) == ""] = BLANK
+            return codes
         for text in stripped:
             if text not in self._codes:
                 self._codes[text] = len(self._texts)

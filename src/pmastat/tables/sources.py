@@ -5,7 +5,7 @@ import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Protocol, TypeAlias, runtime_checkable
+from typing import IO, Any, Protocol, TypeAlias, runtime_checkable
 
 import pandas as pd
 
@@ -16,13 +16,14 @@ from pmastat.tables.workbook import Workbook, frame_sheet, is_workbook
 from pmastat.text import fold, listing
 
 MAX_FILE_BYTES = 2_000_000_000
+_BLOCK_BYTES = 2**24
 
 
 @runtime_checkable
 class PolarsFrame(Protocol):
     """The part of a polars data frame that is used, so that polars need not be installed."""
 
-    def get_columns(self) -> list: ...  # type: ignore[type-arg]
+    def get_columns(self) -> list[Any]: ...
 
 
 Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str] | pd.DataFrame | PolarsFrame
@@ -76,9 +77,10 @@ def _read_bytes(source: str | os.PathLike[str] | IO[bytes] | IO[str]) -> tuple[s
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         try:
-            _check_length(path.name, path.stat().st_size)
+            length = path.stat().st_size
+            _check_length(path.name, length)
             with path.open("rb") as file:
-                return path.name, _read_stream(path.name, file)
+                return path.name, _read_stream(path.name, file, max(length, _BLOCK_BYTES))
         except OSError as error:
             raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from error
     if not hasattr(source, "read"):
@@ -90,10 +92,10 @@ def _read_bytes(source: str | os.PathLike[str] | IO[bytes] | IO[str]) -> tuple[s
     return name, _read_stream(name, source)
 
 
-def _read_stream(name: str, stream: IO[bytes] | IO[str]) -> bytes:
+def _read_stream(name: str, stream: IO[bytes] | IO[str], block_bytes: int = _BLOCK_BYTES) -> bytes:
     blocks: list[bytes] = []
     length = 0
-    while block := stream.read(1 << 24):
+    while block := stream.read(block_bytes):
         blocks.append(block.encode() if isinstance(block, str) else block)
         length += len(blocks[-1])
         _check_length(name, length)

@@ -4,7 +4,6 @@ import datetime
 import io
 import re
 import zipfile
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 
@@ -20,7 +19,7 @@ from python_calamine import (
 )
 
 from pmastat.errors import InputError
-from pmastat.tables.sheet import BLANK, Codes, Sheet, TextPool, check_size
+from pmastat.tables.sheet import BLANK, Codes, Sheet, TextPool, Texts, check_size
 
 MAX_WORKBOOK_CELLS = 30_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
@@ -99,8 +98,8 @@ def frame_sheet(name: str, frame: pd.DataFrame) -> Sheet:
     return pool.sheet(name, np.hstack([top.T, body]).T, first_row=-len(header))
 
 
-def _encode(values: "Iterable[object]", pool: TextPool) -> Codes:
-    index, distinct = pd.factorize(values)  # type: ignore[call-overload]
+def _encode(values: "Texts | pd.Index | pd.Series", pool: TextPool) -> Codes:
+    index, distinct = pd.factorize(values)
     # The index of a missing value is -1, which picks the added blank.
     codes: Codes = pool.encode([*map(_as_text, distinct.tolist()), ""])[index]
     return codes
@@ -121,7 +120,7 @@ def _as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _fill_merged_labels(codes: Codes, cells: CalamineSheet, values: np.ndarray) -> None:
+def _fill_merged_labels(codes: Codes, cells: CalamineSheet, values: Texts) -> None:
     """Repeat a merged label over its cells. Merged titles and numbers stay in their first cell."""
     for (top, left), (bottom, right) in cells.merged_cell_ranges:
         if top >= codes.shape[0] or left >= codes.shape[1] or isinstance(values[top, left], float):
