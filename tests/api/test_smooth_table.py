@@ -51,7 +51,9 @@ def test_groups_equal_smoothing_each_alone_and_missing_values_are_counted():
 
 
 @pytest.mark.parametrize("bin_width", [None, 2.5])
-def test_overlap_is_the_pma_of_each_pair(bin_width):
+@pytest.mark.parametrize("few", [0, 10**6])
+def test_overlap_is_the_pma_of_each_pair(monkeypatch, bin_width, few):
+    monkeypatch.setattr("pmastat.api.smooth_table.FEW_COMPARISONS", few)
     result = read(FISH, by="lake", bin_width=bin_width)
     expected = pma(result["North"], reference=result["South"])
     assert 0 < expected < 1

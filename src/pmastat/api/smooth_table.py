@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pmastat.api.pairwise import pairwise
+from pmastat.api.index import pma
 from pmastat.api.smooth import smooth
 from pmastat.api.smoothed_pmf import SmoothedPMF
 from pmastat.api.tally import Support
+from pmastat.arrays import FloatArray
 from pmastat.errors import InputError
 from pmastat.results import Result
 from pmastat.tables.cells import Source, Where
@@ -24,6 +25,7 @@ from pmastat.text import counted, fold
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+FEW_COMPARISONS = 5_000_000  # these take less time than `pairwise` takes to import
 MAX_GROUPS = 5_000
 MAX_CELLS = 50_000_000  # groups times the classes between the column's extremes
 
@@ -62,7 +64,7 @@ class SmoothedGroups(Result):
         rows = np.repeat(np.arange(len(results)), [len(result.support) for result in results])
         profiles[rows, places] = np.concatenate([result.probabilities for result in results])
         names = list(self.named)
-        return pd.DataFrame(pairwise(profiles, progress=False), index=names, columns=names)
+        return pd.DataFrame(_all_pairs(profiles), index=names, columns=names)
 
     @property
     def cv(self) -> pd.DataFrame:
@@ -149,6 +151,14 @@ def smooth_table(
 
     groups = {group.key: smooth_group(group) for group in read.groups}
     return SmoothedGroups(read.name, read.by, groups, read.notes)
+
+
+def _all_pairs(profiles: FloatArray) -> FloatArray:
+    if len(profiles) * profiles.size <= FEW_COMPARISONS:
+        return np.asarray(pma(profiles[:, None], model=profiles))
+    from pmastat.api.pairwise import pairwise
+
+    return np.asarray(pairwise(profiles, progress=False))
 
 
 def _listed(support: Iterable[Any], read: Column) -> Iterable[Any]:

@@ -96,7 +96,7 @@ class ConwayMaxwellPoisson(LocalKernel):
     def _reach_at(self, mean: int) -> IntArray:
         """Bernstein's bound on a Poisson tail, stretched by the dispersion."""
         spread = np.sqrt(2 * LOG_NEGLIGIBLE * self.h * (mean + 1))
-        return np.ceil(spread + 2 / 3 * LOG_NEGLIGIBLE * self.h + 1).astype(np.int64)
+        return np.ceil(spread + LOG_NEGLIGIBLE * self.h / 3 + 1).astype(np.int64)
 
     def _around(self, y: IntArray) -> FloatArray:
         """The probabilities of y-r, ..., y+r for each mean y, with a 0 at both ends."""

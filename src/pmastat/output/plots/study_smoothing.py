@@ -28,7 +28,7 @@ def error_figure(study: Study) -> Figure:
     for ax, rows in _panels(figure, study.tables["errors"]):
         ax.axhline(1, color=GREY)
         for name, line in rows.groupby("estimator", sort=False):
-            ax.plot(line["n"], line["relative"], markersize=4, **_look(str(name)))
+            ax.plot(line["n"], line["relative"], **_look(str(name)))
         ax.set(xscale="log", yscale="log")
         ax.set_xticks(sizes := rows["n"].unique(), [f"{n:,}" for n in sizes])
         ax.xaxis.set_minor_locator(NullLocator())
@@ -47,7 +47,9 @@ def bias_figure(study: Study) -> Figure:
         ax.axhline(0, color=GREY)
         for name, line in rows.groupby("estimator", sort=False):
             values = line["value"] if line["value"].dtype.kind in "if" else line["value"].map(label)
-            ax.plot(values, 100 * line["bias"], markersize=0, linewidth=1, **_look(str(name)))
+            ax.plot(values, 100 * line["bias"], **_look(str(name)) | {"marker": ""})
+        if rows["value"].dtype.kind == "i":
+            ax.locator_params("x", integer=True)
     return _labelled(figure, "Value", f"Bias in points, at n = {n:,}")
 
 
@@ -71,7 +73,9 @@ def _look(estimator: str) -> dict[str, Any]:
     kernel, _, method = estimator.rpartition(" ")
     colour, marker = _LOOKS[method]
     dashes = ":" if kernel == "dirac" else "-"
-    return {"color": colour, "marker": marker, "linestyle": dashes, "label": estimator}
+    # The corrections often lie on top of the plain estimator, which must still show.
+    sizes = {"lw": 3, "ms": 8, "alpha": 0.5} if method == "plain" else {"lw": 1.2, "ms": 4}
+    return {"color": colour, "marker": marker, "linestyle": dashes, "label": estimator, **sizes}
 
 
 def _labelled(figure: Figure, across: str, up: str) -> Figure:
