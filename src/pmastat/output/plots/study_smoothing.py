@@ -47,7 +47,7 @@ def bias_figure(study: Study) -> Figure:
         ax.axhline(0, color=GREY)
         for name, line in rows.groupby("estimator", sort=False):
             values = line["value"] if line["value"].dtype.kind in "if" else line["value"].map(label)
-            ax.plot(values, 100 * line["bias"], **_look(str(name)) | {"marker": ""})
+            ax.plot(values, 100 * line["bias"], markevery=[], **_look(str(name)))
         if rows["value"].dtype.kind == "i":
             ax.locator_params("x", integer=True)
     return _labelled(figure, "Value", f"Bias in points, at n = {n:,}")
