@@ -3,8 +3,9 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pmastat.arrays import BoolArray, IntArray
+from pmastat.arrays import BoolArray
 from pmastat.errors import InputError
 from pmastat.tables.cells import Table
 from pmastat.tables.contents import all_values, is_sum
@@ -46,7 +47,7 @@ def without_totals(table: Table, labels: list[int], amounts: list[int]) -> Table
     """
     body = table.body
     extra = np.zeros(len(table), dtype=bool)
-    named = np.zeros(len(table), dtype=np.int64)
+    named = np.zeros(len(table), dtype=np.int32)
     for column in labels:
         extra |= body.matches(column, _says_total)
         named += body.codes[:, column] != BLANK
@@ -56,11 +57,11 @@ def without_totals(table: Table, labels: list[int], amounts: list[int]) -> Table
 
     extra[_closing_statistics(body, labels, named)] = True
     if len(table) and not extra[-1]:
-        extra[-1] = _ends_with_sum(body.take_rows(~extra), labels, amounts)
+        extra[-1] = _ends_with_sum(body, labels, amounts, ~extra)
     return _leave_out(table, extra, "totals")
 
 
-def _closing_statistics(body: Sheet, labels: list[int], named: IntArray) -> list[int]:
+def _closing_statistics(body: Sheet, labels: list[int], named: NDArray[np.int32]) -> list[int]:
     """The last rows, if labelled Mean, SD and so on. Elsewhere SUM may be a season, MAX a site."""
     closing = {}
     for row in range(len(body) - 1, 0, -1):
@@ -72,12 +73,12 @@ def _closing_statistics(body: Sheet, labels: list[int], named: IntArray) -> list
     return list(closing) if is_plain else []
 
 
-def _ends_with_sum(body: Sheet, labels: list[int], amounts: list[int]) -> bool:
+def _ends_with_sum(body: Sheet, labels: list[int], amounts: list[int], is_data: BoolArray) -> bool:
     """Whether the last row, labelled All or not at all, adds up the others."""
     label = "".join(body.texts[body.codes[-1, labels]])
-    if len(body) < 3 or not labels or label.lower() not in ("", "all"):
+    if not labels or label.lower() not in ("", "all"):
         return False
-    values = all_values(body.take_columns(amounts))
+    values = all_values(body.take_rows(is_data).take_columns(amounts))
     return is_sum(values[-1], values[:-1].T)
 
 

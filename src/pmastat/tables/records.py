@@ -13,6 +13,7 @@ from pmastat.errors import InputError
 from pmastat.tables.cells import Table
 from pmastat.tables.numbers import DASHES, parse_numbers
 from pmastat.tables.request import Layout
+from pmastat.tables.sheet import factorize
 from pmastat.tables.spellings import comparable
 
 Ranks: TypeAlias = dict[str, dict[str, str]]
@@ -96,8 +97,7 @@ def first_rows(group: IntArray) -> IntArray:
 
 def combine(group: IntArray, other: IntArray) -> IntArray:
     """Number the combinations of two groupings in order of appearance."""
-    combined: IntArray = pd.factorize(group * (int(other.max(initial=0)) + 1) + other)[0]
-    return combined
+    return factorize(group * size(other) + other)[0]
 
 
 def size(group: IntArray) -> int:

@@ -90,15 +90,14 @@ class Sheet:
 
     def distinct(self, column: int) -> tuple[IntArray, list[str]]:
         """A column's distinct texts in order of appearance, after each row's index into them."""
-        index, codes = pd.factorize(self.codes[:, column])
+        index, codes = factorize(self.codes[:, column])
         return index, self.texts[codes].tolist()
 
     def matches(self, column: int, test: Callable[[str], object]) -> BoolArray:
         """Which cells of a column pass a test of their text."""
-        cells = self.codes[:, column]
-        codes = pd.unique(cells)
-        passes = np.array([bool(test(text)) for text in self.texts[codes]], dtype=bool)
-        return np.isin(cells, codes[passes])
+        index, texts = self.distinct(column)
+        passes = np.array([bool(test(text)) for text in texts], dtype=bool)
+        return passes[index] if passes.any() else np.zeros(len(self), dtype=bool)
 
     def place(self, row: int, column: int) -> str:
         """A cell's address in the file, as a spreadsheet program shows it."""
@@ -106,6 +105,16 @@ class Sheet:
         if self.transposed:
             down, across = across, down
         return f"{self.name}, row {down}, column {column_letters(across)}"
+
+
+def factorize(values: Codes | IntArray) -> tuple[IntArray, Codes | IntArray]:
+    """As `pandas.factorize`, but faster on runs of one value, which the rows of a sample are."""
+    changes = values[1:] != values[:-1]
+    if 4 * np.count_nonzero(changes) >= len(changes):
+        return pd.factorize(values)
+    starts = np.append(0, np.flatnonzero(changes) + 1)
+    index, distinct = pd.factorize(values[starts])
+    return np.repeat(index, np.diff(starts, append=len(values))), distinct
 
 
 def column_letters(number: int) -> str:
