@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse
 
 from pmastat import InputError, read_counts
-from pmastat.tables import sheet, sources
+from pmastat.tables import parsing, sheet, sources
 from pmastat.tables import workbook as workbooks
 from tests.tables.reading import (
     LONG,
@@ -236,11 +236,22 @@ def test_numeric_labels_stay_text_throughout_a_large_file():
     assert cells(table) == {"007": {"Baetidae": 300_000}, "7": {"Baetidae": 2}}
 
 
-def test_more_identifiers_than_are_looked_up(monkeypatch):
-    monkeypatch.setattr(sheet, "_MOST_LOOKED_UP", 100)
+def test_a_column_of_many_identifiers(monkeypatch):
+    monkeypatch.setattr(parsing, "_MANY_IDENTIFIERS", 50)
+    monkeypatch.setattr(parsing, "_PIECE_BYTES", 2000)
     rows = "".join(f"{row:05},Baetidae,1\n" for row in range(300))
     table = read(f"sample,taxon,count\n{rows}\n 00007 ,Baetidae,1\n")
     assert (len(table.n), cells(table)["00007"]) == (300, {"Baetidae": 2})
+
+
+@pytest.mark.parametrize("piece_bytes", range(1, 60, 7))
+def test_where_a_large_file_is_cut_does_not_matter(monkeypatch, piece_bytes):
+    monkeypatch.setattr(parsing, "_PIECE_BYTES", piece_bytes)
+    monkeypatch.setattr(parsing, "_BYTES_PER_COLUMN", 0)
+    assert cells(read(LONG.replace("\n", "\r\n\r\n"))) == TWO_SITES
+    assert cells(read(LONG.replace("Mill", '"Mill\na,b"')))["Mill\na,b"] == TWO_SITES["Mill"]
+    assert "row 6, column C" in refusal(LONG + "Weir,Naididae,x\n")
+    assert "row 206 has more cells" in refusal(LONG + "\n" * 200 + "Weir,Naididae,1,2,3\n")
 
 
 def test_a_table_of_thousands_of_taxa():

@@ -89,11 +89,13 @@ def _with_distinct_taxa(records: Records) -> Records:
 
 
 def _add_up(records: Records, samples: Samples) -> _Sums:
-    present = records.value > 0
-    cells = samples.of_row[records.row[present]], records.taxon[present]
+    cells = samples.of_row[records.row], records.taxon
     shape = len(samples), len(records.taxa)
     # The imaginary part counts the entries, so that one sort serves both sums.
-    both = coo_array((records.value[present] + 1j, cells), shape=shape).tocsr()
+    entries = records.value.astype(np.complex128)
+    entries.imag = records.value > 0
+    both = coo_array((entries, cells), shape=shape).tocsr()
+    both.eliminate_zeros()
     repeated = np.diff(np.searchsorted(np.flatnonzero(both.data.imag > 1), both.indptr))
     values = csr_array((both.data.real.copy(), both.indices, both.indptr), shape=shape)
     return _Sums(values, repeated)

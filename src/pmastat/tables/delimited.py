@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from itertools import islice, zip_longest
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,12 @@ from charset_normalizer import from_bytes
 
 from pmastat.errors import InputError
 from pmastat.tables.numbers import is_number
-from pmastat.tables.sheet import BLANK, MAX_CELLS, Codes, Sheet, TextPool, check_size
+from pmastat.tables.parsing import parse
+from pmastat.tables.sheet import BLANK, Codes, Sheet, TextPool, check_size
 
 _SEPARATORS = ",;\t|"
 _HEAD_LINES = 200
 _SNIFFED_CHARACTERS = 20_000
-_CHUNK_CELLS = 2_000_000
-_MOST_CATEGORICAL_COLUMNS = 100  # beyond this, the cost of each categorical outweighs its speed
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -41,7 +40,10 @@ def read_delimited(name: str, data: bytes) -> Sheet:
     check_size(name, data.count(b"\n") or data.count(b"\r"), width)
 
     pool = TextPool()
-    codes = _parse(name, data, separator, _column_types(rows, width), pool)
+    try:
+        codes = parse(data, separator, rows, pool)
+    except pd.errors.ParserError as error:
+        raise _explained(name, error, separator) from error
     _add_corner(codes, lengths)
     sheet = pool.sheet(name, codes[first_row - 1 :], separator, first_row)
     _check_lengths(sheet, lengths)
@@ -82,58 +84,6 @@ def _is_one_column(lines: list[str]) -> bool:
     )
 
 
-def _column_types(head: list[list[str]], width: int) -> list[str]:
-    """Categories parse fastest, except for identifiers. A spare column catches long rows."""
-    if width > _MOST_CATEGORICAL_COLUMNS:
-        return ["object"] * (width + 1)
-    columns = zip_longest(*head, [""] * (width + 1), fillvalue="")
-    return ["object" if len(set(cells)) > 0.9 * _HEAD_LINES else "category" for cells in columns]
-
-
-def _parse(name: str, data: bytes, separator: str, types: list[str], pool: TextPool) -> Codes:
-    # The added first line fixes the parser's width, which title rows would set too low. Its words
-    # also stop pandas from turning categories such as 007 into numbers, if read in one chunk.
-    has_categories = "category" in types
-    chunks = pd.read_csv(
-        io.BytesIO(separator.join(["text"] * len(types)).encode() + b"\r\n" + data),
-        sep=separator,
-        header=None,
-        dtype=dict(enumerate(types)) if has_categories else object,
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        low_memory=has_categories,
-        chunksize=MAX_CELLS if has_categories else _CHUNK_CELLS // len(types),
-    )
-    encode = _encode_columns if has_categories else _encode_block
-    try:
-        blocks = [encode(chunk, pool) for chunk in chunks]
-    except pd.errors.ParserError as error:
-        if line := re.search(r"fields in line (\d+)", str(error)):
-            raise _too_long(name, int(line[1]) - 1, separator) from error
-        opened = re.search(r"string starting at row (\d+)", str(error))
-        problem = f"a quote opens in row {opened[1]} and never closes" if opened else error
-        raise InputError(f"{name} cannot be read: {problem}. Correct the file.") from error
-    return (np.hstack(blocks) if len(blocks) > 1 else blocks[0]).T[1:]
-
-
-def _encode_columns(chunk: pd.DataFrame, pool: TextPool) -> Codes:
-    """A chunk's codes, columns by rows."""
-    codes = np.empty(chunk.shape[::-1], dtype=np.int32)
-    for encoded, (_, column) in zip(codes, chunk.items(), strict=True):
-        if column.dtype == object:
-            index, texts = pd.factorize(column.to_numpy())
-            encoded[:] = pool.encode(texts)[index]
-        else:
-            encoded[:] = pool.encode(column.cat.categories.to_numpy())[column.cat.codes.to_numpy()]
-    return codes
-
-
-def _encode_block(chunk: pd.DataFrame, pool: TextPool) -> Codes:
-    index, texts = pd.factorize(chunk.to_numpy().T.ravel())
-    return pool.encode(texts)[index].reshape(chunk.shape[::-1])
-
-
 def _add_corner(codes: Codes, lengths: list[int]) -> None:
     """Shift a header that lacks the cell over the row names, as R's write.table leaves it."""
     header, *body = [row for row, length in enumerate(lengths) if length] or [0]
@@ -152,6 +102,14 @@ def _check_lengths(sheet: Sheet, lengths: list[int]) -> None:
     for row in np.flatnonzero((beyond != BLANK).any(axis=1)).tolist():
         if any(map(is_number, sheet.row(row))):
             raise _too_long(sheet.name, int(sheet.row_numbers[row]), sheet.separator)
+
+
+def _explained(name: str, error: Exception, separator: str) -> InputError:
+    if line := re.search(r"fields in line (\d+)", str(error)):
+        return _too_long(name, int(line[1]) - 1, separator)
+    opened = re.search(r"string starting at row (\d+)", str(error))
+    problem = f"a quote opens in row {opened[1]} and never closes" if opened else error
+    return InputError(f"{name} cannot be read: {problem}. Correct the file.")
 
 
 def _too_long(name: str, row: int, separator: str) -> InputError:

@@ -92,7 +92,8 @@ def merge_spellings(texts: Sequence[str], heading: str = "") -> tuple[IntArray, 
 
 def first_rows(group: IntArray) -> IntArray:
     """Where each group first appears, for groups numbered in order of appearance."""
-    return np.searchsorted(np.maximum.accumulate(group), np.arange(size(group)))
+    highest = np.maximum.accumulate(group)
+    return np.append(group[:1], np.flatnonzero(highest[1:] != highest[:-1]) + 1)
 
 
 def combine(group: IntArray, other: IntArray) -> IntArray:

@@ -19,7 +19,6 @@ BLANK = 0
 
 MAX_CELLS = 200_000_000
 MAX_COLUMNS = 200_000
-_MOST_LOOKED_UP = MAX_COLUMNS
 _INVISIBLE = " \0\u200b\ufeff"  # padding left by fixed-width exports and web pages
 
 
@@ -66,8 +65,7 @@ class Sheet:
             if rows.all():
                 return self
             rows = np.flatnonzero(rows)
-        # Taking from the transpose keeps each column contiguous in memory.
-        codes = self.codes.T.take(rows, axis=1).T
+        codes = np.asfortranarray(self.codes[rows])  # work runs down the columns
         return replace(self, codes=codes, row_numbers=self.row_numbers[rows])
 
     def take_columns(self, columns: Sequence[int]) -> Self:
@@ -134,6 +132,10 @@ def check_size(name: str, rows: int, columns: int, limit: int = MAX_CELLS) -> No
         )
 
 
+def _stripped(texts: Iterable[str]) -> list[str]:
+    return [text.strip().strip(_INVISIBLE) for text in texts]
+
+
 class TextPool:
     """Gives texts their codes."""
 
@@ -142,18 +144,20 @@ class TextPool:
         self._codes = {"": BLANK}
 
     def encode(self, texts: Iterable[str]) -> Codes:
-        stripped = [text.strip().strip(_INVISIBLE) for text in texts]
-        if len(stripped) > _MOST_LOOKED_UP:
-            # Row identifiers occur once, so looking for them elsewhere would be time lost.
-            codes = np.arange(len(stripped), dtype=np.int32) + np.int32(len(self._texts))
-            self._texts += stripped
-            codes[np.array(stripped, dtype=object) == ""] = BLANK
-            return codes
+        stripped = _stripped(texts)
         for text in stripped:
             if text not in self._codes:
                 self._codes[text] = len(self._texts)
                 self._texts.append(text)
         return np.array([self._codes[text] for text in stripped], dtype=np.int32)
+
+    def add(self, texts: Iterable[str]) -> Codes:
+        """New codes for texts that are not expected elsewhere, such as row identifiers."""
+        stripped = _stripped(texts)
+        codes = np.arange(len(self._texts), len(self._texts) + len(stripped), dtype=np.int32)
+        codes[np.array(stripped, dtype=object) == ""] = BLANK
+        self._texts += stripped
+        return codes
 
     def sheet(self, name: str, codes: Codes, separator: str = "", first_row: int = 1) -> Sheet:
         """The encoded cells, without the rows and columns that are empty."""
