@@ -1,6 +1,6 @@
 """Simulated example files. No value in them comes from a real stream."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -119,7 +119,7 @@ def write_examples(folder: Path) -> list[Path]:
 
 
 def _sample(
-    keys: dict[str, object], community: FloatArray, n: int, random: RandomState
+    keys: Mapping[str, object], community: FloatArray, n: int, random: RandomState
 ) -> pd.DataFrame:
     patch = community * random.lognormal(0, _PATCHINESS, len(community))
     counts = random.multinomial(n, patch / patch.sum())
