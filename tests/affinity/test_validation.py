@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pmastat import InputError
-from pmastat.affinity.validation import as_abundances, as_shares, as_size, as_sizes, as_whole_counts
+from pmastat.affinity.validation import as_abundances, as_shares, as_size, as_sizes, round_counts
 
 
 @pytest.mark.parametrize(
@@ -29,18 +29,19 @@ def test_bad_abundances_are_named(values, message):
 
 
 def test_only_floating_point_error_is_rounded_away():
-    assert as_whole_counts([2.9999999999999996, 0.07 * 100, 3e9], "x").tolist() == [3, 7, 3e9]
+    nearly_whole = np.array([2.9999999999999996, 0.07 * 100, 3e9])
+    assert round_counts(nearly_whole, "x").tolist() == [3, 7, 3e9]
 
 
 @pytest.mark.parametrize("value", [2.9999, 1e-20, 3e9 + 0.5])
 def test_fractions_are_not_counts(value):
     with pytest.raises(InputError, match=r"x\[1\] is .*not a whole number.*percentages"):
-        as_whole_counts([1, value], "x")
+        round_counts(np.array([1, value]), "x")
 
 
 def test_counts_too_large_to_be_exact_are_refused():
     with pytest.raises(InputError, match="too large"):
-        as_whole_counts([1, 1e17], "x")
+        round_counts(np.array([1, 1e17]), "x")
 
 
 def test_narrow_integers_do_not_overflow():

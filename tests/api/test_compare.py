@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from pmastat import InputError, assess, compare, difference, estimate, pma, pma_test
+from pmastat import InputError, assess, compare, estimate, moments, pma, pma_test
 from pmastat.assessment.comparison import Replicates, overlap_interval
 from tests.surveys import RIFFLE, scoring, survey
 
@@ -13,16 +13,47 @@ SURVEY = survey(COUNTS, replicates=3)
 
 
 def test_two_samples_agree_with_the_functions():
-    result = compare(SURVEY, "S0,2", ("S1", 3), model="ny-riffle")
+    result = compare(SURVEY, "S0,2", ("S1", 3))
     x, y = COUNTS[1], COUNTS[5]
-    interval, gap = estimate(x, reference=y), difference(x, y, model=RIFFLE)
+    interval = estimate(x, reference=y)
     assert (result.overlap, result.overlap_low, result.overlap_high) == pytest.approx(
         (interval.pma, interval.low, interval.high)
     )
     assert result.pvalue == pytest.approx(pma_test(x, reference=y).pvalue, abs=0.02)
-    assert (result.difference, result.difference_low, result.difference_high) == pytest.approx(
-        (gap.difference, gap.low, gap.high)
+
+
+@pytest.mark.parametrize(("given", "field_sd"), [(None, 0.053), (0.1, 0.1), (0, 0)])
+def test_the_difference_between_single_samples_includes_field_variance(given, field_sd):
+    result = compare(survey(COUNTS[[0, 3]]), "S0", "S1", model="ny-riffle", field_sd=given)
+    variance = moments(COUNTS[[0, 3]], RIFFLE, 100).variance.sum() + 2 * field_sd**2
+    margin = 1.959964 * math.sqrt(variance)
+    assert [result.difference_low, result.difference_high] == pytest.approx(
+        [0.3 - margin, 0.3 + margin]
     )
+
+
+def test_unequal_counts_from_one_community_do_not_differ():
+    rng = np.random.default_rng(0)
+    results = []
+    for seed in range(40):
+        frame = survey(rng.multinomial([40] * 2 + [600] * 8, RIFFLE), replicates=10)
+        frame["site"] = ["A"] * 2 + ["B"] * 8
+        results.append(compare(frame, "A", "B", model="ny-riffle", field_sd=0, rng=seed))
+    assert np.mean([result.difference for result in results]) < -0.08
+    assert np.mean([r.difference_low < 0 < r.difference_high for r in results]) >= 0.9
+    assert np.mean([result.pvalue <= 0.05 for result in results]) <= 0.15
+
+
+def test_a_name_may_be_a_number_or_leave_out_what_all_samples_share():
+    assert compare(survey(COUNTS[:2]).assign(site=[7, 8]), 7, 8).first == "7"
+    dated = SURVEY.copy()
+    dated.insert(1, "date", "2026-05-01")
+    assert compare(dated, "S0,2", "S1").first == "S0 2026-05-01 2"
+
+
+def test_a_bad_seed_is_named():
+    with pytest.raises(InputError, match="rng is -1"):
+        compare(SURVEY, "S0", "S1", rng=-1)
 
 
 def test_taxa_account_for_the_lost_overlap_largest_first():

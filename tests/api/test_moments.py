@@ -114,3 +114,7 @@ def test_impossible_targets_are_explained(options, message):
 def test_sample_size_takes_one_community():
     with pytest.raises(InputError, match="one community at a time"):
         sample_size([RIFFLE, RIFFLE], RIFFLE, sd=0.1)
+
+
+def test_a_single_class_has_no_variance():
+    assert moments([1], [1], 1, 1).sd == 0

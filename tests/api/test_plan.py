@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from pmastat import InputError, moments, plan, pma, sample_size
+from pmastat import InputError, build_model, moments, plan, pma, sample_size
 from pmastat.assessment.planning import simulated_sites
-from tests.surveys import RIFFLE
+from tests.surveys import RIFFLE, survey
 
 SITE = np.array([15, 2, 20, 8, 45, 5, 5]) / 100
 
@@ -48,3 +48,9 @@ def test_plain_shares_have_no_class_and_no_field_sd():
 def test_options_out_of_range_are_named(options):
     with pytest.raises(InputError, match=f"--{next(iter(options))}"):
         plan("ny-riffle", **options)
+
+
+def test_the_advice_never_counts_too_few_for_a_status():
+    sites = survey(np.random.default_rng(0).multinomial(200, RIFFLE, 5))
+    model = build_model(sites, rank="name", minimum_count=75)
+    assert plan(model, field_sd=0.3).advice.endswith("counts about 80 in each.")

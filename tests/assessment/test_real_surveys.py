@@ -75,7 +75,7 @@ def test_three_wallkill_replicates_predict_the_fourth(data):
         three = assess(frame[~is_fourth], "ny-riffle").sites.set_index(KEYS[:2])
         fourth = assess(frame[is_fourth], "ny-riffle").samples.set_index(KEYS[:2])
         # One more replicate has three times the variance of the mean of three.
-        margin = 2 * np.maximum(three["site_high"] - three["pma"], three["pma"] - three["site_low"])
+        margin = three["site_high"] - three["site_low"]
         held += list((fourth["pma"] - three["pma"]).abs().le(margin))
     assert len(held) == 80
     assert 0.90 <= np.mean(held) <= 0.99

@@ -75,3 +75,38 @@ def test_classes_are_right_as_often_as_their_confidence_says(field_sd):
         near = (samples["confidence"] - level).abs() < 0.025
         assert near.sum() > 1000
         assert (samples["status"] == truth)[near].mean() == pytest.approx(level, abs=0.05)
+
+
+@pytest.mark.parametrize("n", [40, 1000])
+def test_probabilities_are_for_the_protocol_count_whatever_was_counted(n):
+    counts = np.array([2, 2, 4, 4, 22, 2, 4]) * (n // 40)
+    result = assess(survey(counts), "ny-riffle")
+    row, site = result.samples.iloc[0], result.sites.iloc[0]
+    own, protocol = moments(counts, RIFFLE, [n, 100]).mean
+    centre = 0.65 + protocol - own
+    assert (row["pma"], row["status"]) == (pytest.approx(0.65), "non-impacted")
+    assert row["confidence"] == pytest.approx(stats.norm.sf(0.645, centre, row["sd"]))
+    assert (site["site_low"] + site["site_high"]) / 2 == pytest.approx(centre)
+
+
+def test_intervals_from_large_counts_cover_the_mean_under_the_protocol():
+    rng = np.random.default_rng(0)
+    sites = communities(rng.uniform(0.5, 0.95, 1000), rng).clip(0)
+    found = assess(survey(rng.multinomial(1000, sites)), "ny-riffle", field_sd=0).sites
+    target = moments(sites, RIFFLE, 100).mean
+    assert np.mean((found["site_low"] <= target) & (target <= found["site_high"])) >= 0.93
+    assert found["pma"].between(found["site_low"], found["site_high"]).all()
+
+
+@pytest.mark.parametrize("group", [0, 1])
+def test_a_nearly_empty_replicate_leaves_the_field_sd(group):
+    counts = [*map(scoring, PERCENTS[0]), np.eye(7)[group], *map(scoring, PERCENTS[1]), [0] * 7]
+    assert assess(survey(counts, 4), "ny-riffle").field == assess(REPLICATED, "ny-riffle").field
+
+
+def test_a_stream_type_keeps_its_field_sd_when_a_column_names_it():
+    riffle = load_model("ny-riffle")
+    types = {"calm": replace(riffle, field_sd=0.01), "patchy": replace(riffle, field_sd=0.12)}
+    model = replace(riffle, type_column="stream_type", types=types)
+    frame = survey([scoring(60), scoring(70)]).assign(stream_type="patchy")
+    assert assess(frame, model).field.sd == pytest.approx(0.12)

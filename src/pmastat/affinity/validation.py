@@ -48,11 +48,6 @@ def as_abundances(values: ArrayLike, name: str) -> FloatArray:
     return array
 
 
-def as_whole_counts(values: ArrayLike, name: str) -> FloatArray:
-    """Abundances that are numbers of individuals, as floats so that totals cannot overflow."""
-    return round_counts(as_abundances(values, name), name)
-
-
 def as_shares(values: ArrayLike, name: str) -> FloatArray:
     """Abundances on any scale, rescaled so that each sample sums to 1."""
     return to_shares(as_abundances(values, name))
@@ -79,6 +74,14 @@ def as_size(value: ArrayLike, name: str, largest: int = MAX_SIZE) -> int:
     if size.ndim:
         raise InputError(f"{name} must be a single number, but has shape {size.shape}.")
     return int(size)
+
+
+def as_generator(rng: int | np.random.Generator | None) -> np.random.Generator:
+    """A random generator from a seed."""
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(f"rng is {rng!r}, but must be a seed from 0 up or a Generator.") from None
 
 
 def check_abundances(values: Abundances, name: Name) -> None:

@@ -79,5 +79,5 @@ def assess(
 def _paths(sources: object) -> list[str]:
     """The sources as they were typed, if all of them are files."""
     items = sources if isinstance(sources, list | tuple) else [sources]
-    are_files = all(isinstance(item, str | PathLike) for item in items)
-    return [str(Path(item)) for item in items] if are_files else []
+    paths = [str(Path(item)) for item in items if isinstance(item, str | PathLike)]
+    return paths if len(paths) == len(items) else []

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from pmastat.affinity.index import overlap
-from pmastat.affinity.interval import bracket, difference_interval
-from pmastat.affinity.validation import as_sizes
+from pmastat.affinity.validation import MAX_SIZE, as_generator, as_size
 from pmastat.api.significance import pma_test
 from pmastat.api.surveys import ModelSource, open_survey, place_survey
+from pmastat.arrays import FloatArray, IntArray
 from pmastat.assessment import comparison
 from pmastat.assessment.comparison import Replicates
-from pmastat.assessment.measurement import whole_counts
+from pmastat.assessment.measurement import pma_at_depth, whole_counts
 from pmastat.assessment.model_file import load_model
 from pmastat.assessment.replicates import sites_of
 from pmastat.assessment.result import Assessment
@@ -86,8 +86,8 @@ class Comparison(Result):
 
 def compare(
     table: object,
-    first: str | Sequence[object],
-    second: str | Sequence[object],
+    first: str | int | Sequence[object],
+    second: str | int | Sequence[object],
     *,
     model: ModelSource | None = None,
     stream_type: str | None = None,
@@ -109,7 +109,7 @@ def compare(
         stream_type: As in `assess`.
         taxonomy: As in `assess`.
         unmatched: As in `assess`.
-        field_sd: As in `assess`. It enters the difference in PMA between sites.
+        field_sd: As in `assess`. It enters the difference in PMA.
         confidence_level: The level of the intervals.
         n_resamples: The number of random draws in the test.
         rng: Their seed or generator.
@@ -124,7 +124,7 @@ def compare(
     """
     check_between(confidence_level, "--confidence-level", 0, 1, 0.95)
     check_field_sd(field_sd)
-    n_resamples = int(as_sizes(n_resamples, "--n-resamples", MAX_RESAMPLES))
+    n_resamples = as_size(n_resamples, "--n-resamples", MAX_RESAMPLES)
     loaded = None if model is None else load_model(model, stream_type=stream_type)
     counts, names = open_survey(table, taxonomy, loaded, reading)
     sites = sites_of(counts)
@@ -133,7 +133,7 @@ def compare(
         raise InputError(
             f"{pair[0].label} and {pair[1].label} share a sample. Choose two that do not."
         )
-    result = _compare_taxa(counts, *pair, confidence_level, n_resamples, np.random.default_rng(rng))
+    result = _compare_taxa(counts, *pair, confidence_level, n_resamples, as_generator(rng))
     if loaded is None:
         return result
     placement = place_survey(counts, loaded.grouping, names, unmatched)
@@ -185,7 +185,9 @@ def _compare_taxa(
         pvalue = np.asarray(
             pma_test(x, reference=y, n_resamples=n_resamples, rng=rng).pvalue
         ).item()
-        notes.append("Single samples: the intervals and the test allow for counting error only.")
+        notes.append(
+            "Single samples: the overlap's interval and the test allow for counting error only."
+        )
     shared = float(overlap(a.profile, b.profile))
     labels = first.label, second.label
     return Comparison(*labels, taxa, confidence_level, tuple(notes), shared, low, high, pvalue)
@@ -202,26 +204,22 @@ def _add_difference(
             f"{(second if a.size else first).label} has no individuals in the model's groups."
         )
     difference = pma[a].mean() - pma[b].mean()
-    notes = [*result.notes, *assessment.placement.notes]
-    low = high = np.nan
-    if len(a) + len(b) > 2:
-        field = assessment.field
-        variance = sum(
-            (assessment.counting_variance[rows].mean() + field.sd**2) / len(rows) for rows in (a, b)
+    field = assessment.field
+    notes = [*result.notes, *assessment.placement.notes, str(field)]
+    variance = sum(
+        (assessment.counting_variance[rows].mean() + field.sd**2) / len(rows) for rows in (a, b)
+    )
+    margin = field.margin(np.sqrt(variance), result.confidence_level)
+    at_depth = difference
+    both = n[np.r_[a, b]]
+    if both.min() < both.max():  # the larger counts score higher, even from the same community
+        depth = min(both.min(), MAX_SIZE)
+        at_depth = _mean_pma(assessment, a, n, depth) - _mean_pma(assessment, b, n, depth)
+        notes.append(
+            f"The counts are unequal. Had {depth:,.0f} been counted in each, the difference in PMA "
+            f"would be {100 * at_depth:+.1f} points; its interval allows for that."
         )
-        margin = field.margin(np.sqrt(variance), result.confidence_level)
-        low, high = np.clip([difference - margin, difference + margin], -1, 1)
-        notes.append(str(field))
-    elif np.isfinite(n[np.r_[a, b]]).all():
-        intervals = (
-            bracket(
-                whole_counts(assessment.shares[rows], n[rows])[0],
-                model=assessment.model.variants[assessment.sample_types[rows[0]]].profile,
-                confidence_level=result.confidence_level,
-            )
-            for rows in (a, b)
-        )
-        low, high = map(float, difference_interval(*intervals))
+    low, high = np.clip(np.sort([difference, at_depth]) + np.array([-margin, margin]), -1, 1)
     return replace(
         result,
         pma_first=float(pma[a].mean()),
@@ -231,3 +229,9 @@ def _add_difference(
         difference_high=float(high),
         notes=tuple(notes),
     )
+
+
+def _mean_pma(assessment: Assessment, rows: IntArray, n: FloatArray, depth: float) -> float:
+    counts = whole_counts(assessment.shares[rows], n[rows])
+    model = assessment.model.variants[assessment.sample_types[rows[0]]]
+    return float(pma_at_depth(counts, model.profile, depth).mean())

@@ -20,6 +20,7 @@ from pmastat.assessment.planning import Setting, simulated_sites
 from pmastat.checks import check_between, check_field_sd
 from pmastat.errors import InputError
 from pmastat.results import Result
+from pmastat.text import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,7 +60,8 @@ class Plan(Result):
         return plot_plan(self, ax)
 
     def __repr__(self) -> str:
-        return f"Plan of {len(self.designs)} designs. {self.advice}"
+        target = f", sample_size={self.sample_size}" if self.sample_size else ""
+        return f"Plan of {counted(len(self.designs), 'design')}{target}. {self.advice}"
 
 
 def plan(

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pmastat.affinity.significance import MAX_RESAMPLES, Null, Outcome, same_profile_test
-from pmastat.affinity.validation import as_size
+from pmastat.affinity.validation import as_generator, as_size
 from pmastat.api.alignment import Naming, against
 from pmastat.api.labels import Table
 from pmastat.api.per_sample import PerSampleResult, labelled
 from pmastat.arrays import FloatArray
-from pmastat.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -90,8 +89,9 @@ def pma_test(
     """
     n_resamples = as_size(n_resamples, "n_resamples", MAX_RESAMPLES)
     pair = against(counts, model, reference, Naming(taxonomy, unmatched), needs_counts=True)
+    seed = int(as_generator(rng).integers(2**63))
     # Remembering the last simulation gives a single sample its null distribution for free.
-    simulate = lru_cache(maxsize=1)(partial(Null.draw, n_resamples=n_resamples, seed=_seed(rng)))
+    simulate = lru_cache(maxsize=1)(partial(Null.draw, n_resamples=n_resamples, seed=seed))
     is_counted = reference is not None
 
     def null_distribution(first: FloatArray, second: FloatArray) -> tuple[FloatArray]:
@@ -107,10 +107,3 @@ def pma_test(
         n_resamples=n_resamples,
         samples=samples,
     )
-
-
-def _seed(rng: int | np.random.Generator | None) -> int:
-    try:
-        return int(np.random.default_rng(rng).integers(2**63))
-    except (TypeError, ValueError):
-        raise InputError(f"rng is {rng!r}, but must be a seed from 0 up or a Generator.") from None

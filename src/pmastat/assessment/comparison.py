@@ -9,7 +9,9 @@ from scipy.special import ndtri, stdtrit
 
 from pmastat.affinity.index import overlap
 from pmastat.affinity.interval import Bracket, bracket
+from pmastat.affinity.validation import MAX_SIZE
 from pmastat.arrays import FloatArray, IntArray
+from pmastat.assessment.measurement import whole_counts
 from pmastat.assessment.selection import Selection
 from pmastat.errors import InputError
 from pmastat.tables.count_table import CountTable
@@ -77,17 +79,20 @@ def permutation_pvalue(
     first: Replicates, second: Replicates, n_resamples: int, rng: np.random.Generator
 ) -> float:
     """How often dealing the replicates out afresh makes the sites overlap as little as they do."""
-    shares = np.vstack([first.shares, second.shares])
+    shares, n = np.vstack([first.shares, second.shares]), np.r_[first.n, second.n]
     n_first, n_all = len(first.n), len(shares)
+    # Small counts overlap less. That cancels between splits only if the sites are equally large.
+    if 2 * n_first != n_all and n.min() < n.max():
+        shares = _subsampled(shares, n, rng)
     actual = np.arange(n_all) < n_first
     if comb(n_all, n_first) <= n_resamples + 1:
-        splits = np.array(
-            [np.isin(range(n_all), chosen) for chosen in combinations(range(n_all), n_first)]
-        )
+        chosen = np.array(list(combinations(range(n_all), n_first)))
+        splits = np.zeros((len(chosen), n_all), dtype=bool)
+        np.put_along_axis(splits, chosen, values=True, axis=1)
     else:
         splits = np.vstack([actual, rng.permuted(np.tile(actual, (n_resamples, 1)), axis=1)])
-    threshold = overlap(first.profile, second.profile) + TIE_TOLERANCE
-    blocks = np.array_split(splits, 1 + len(splits) * shares.shape[1] // BLOCK_CELLS)
+    threshold = overlap(shares[actual].mean(axis=0), shares[~actual].mean(axis=0)) + TIE_TOLERANCE
+    blocks = np.array_split(splits, 1 + len(splits) * max(shares.shape) // BLOCK_CELLS)
     as_extreme = sum(
         np.count_nonzero(
             overlap(block @ shares / n_first, ~block @ shares / (n_all - n_first)) <= threshold
@@ -95,3 +100,11 @@ def permutation_pvalue(
         for block in blocks
     )
     return float(as_extreme / len(splits))
+
+
+def _subsampled(shares: FloatArray, n: FloatArray, rng: np.random.Generator) -> FloatArray:
+    """The shares in a random subsample of each, as large as the smallest."""
+    n = np.minimum(n, MAX_SIZE - 1)  # the most that NumPy draws from
+    depth = int(n.min())
+    counts = whole_counts(shares, n).astype(np.int64)
+    return np.array([rng.multivariate_hypergeometric(row, depth) for row in counts]) / depth

@@ -35,7 +35,7 @@ class Flag(Enum):
     BORDERLINE = ("B", "borderline", "a recount could change the class, so take another replicate")
     NOT_COUNTS = (
         "P",
-        "percentages or densities, so no interval",
+        "percentages or densities, so no interval, verdict or EQR",
         "give the number counted with --total",
     )
     LEFT_OUT = (

@@ -83,7 +83,7 @@ def measure(
     """One row for each sample, with NaN for whatever needs a number counted that it lacks.
 
     `value` is what gets graded: the PMA, or the ecological quality ratio. `value_variance` is its
-    counting variance.
+    counting variance, and `to_protocol` what it would gain had the protocol's number been counted.
     """
     profile = model.profile
     pma = overlap(shares, profile)
@@ -109,7 +109,11 @@ def _measure_counted(
     sizes, size_of_sample = np.unique(_sizes(n), return_inverse=True)
 
     depth = model.reference.depth if model.reference else model.protocol_count or np.inf
+    to_protocol = np.zeros(len(n))
+    if model.reference is None and (other := n != (model.protocol_count or n)).any():
+        to_protocol[other] = exact_mean(shares[other], profile, depth) - mean[other]
     return {
+        "to_protocol": to_protocol,
         "pma_at_depth": pma_at_depth(counts, profile, depth),
         "scale": expected_ratio_scale(model, n),
         "counting_variance": variance,

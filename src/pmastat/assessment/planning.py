@@ -78,6 +78,8 @@ class Setting:
             return "With no field variation, counting more is as good as replicating, and cheaper."
         # Variance times effort, (counting·n/k + field)(replicate_cost + k), is least at this k.
         best_count = np.sqrt(replicate_cost * counting * n / field)
+        if self.model.reference:
+            best_count = max(best_count, np.ceil(self.model.reference.minimum_count / 10) * 10)
         share = counting / (counting + field)
         return (
             f"Spend on {'counting' if best_count > 1.5 * n else 'replicates'}. At {n:,} counted, "

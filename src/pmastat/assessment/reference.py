@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pmastat.affinity.validation import as_sizes
+from pmastat.affinity.validation import as_generator, as_size
 from pmastat.arrays import FloatArray, IntArray
 from pmastat.assessment.grouping import Grouping
 from pmastat.assessment.measurement import (
@@ -27,7 +27,8 @@ BAND_FRACTIONS = np.array([1, 0.75, 0.5, 0.25])  # of the high/good boundary
 MIN_SITES = 3
 MIN_FIELD_DEGREES_OF_FREEDOM = 5
 MAX_DEPTH = 10_000
-DEPTH_STEP = 1.003  # every depth up to 333 is computed; the curve is nearly straight beyond
+EVERY_DEPTH_TO = 300
+DEPTH_STEP = 1.03  # beyond that, where the curve is nearly straight
 BOOTSTRAP_RESAMPLES = 2000
 
 
@@ -45,9 +46,9 @@ class Recipe:
 
     def __post_init__(self) -> None:
         check_between(self.quantile, "--quantile", 0, 1, 0.25)
-        as_sizes(self.minimum_count, "--minimum-count")
+        as_size(self.minimum_count, "--minimum-count")
         if self.depth is not None:
-            as_sizes(self.depth, "--depth", MAX_DEPTH)
+            as_size(self.depth, "--depth", MAX_DEPTH)
 
 
 def build_from_sites(
@@ -115,7 +116,7 @@ def _build_one(
     ratios = pma_at_depth(counts, others, depth) / scale
     _, counting_variance = counting_moments(shares, others, n)
     spread = Spread.between(
-        ratios * expected[-1], counting_variance * (expected[-1] / scale) ** 2, sites
+        ratios * expected[-1], counting_variance * (expected[-1] / scale) ** 2, n, sites
     )
     has_replicates = spread.degrees_of_freedom.sum() >= MIN_FIELD_DEGREES_OF_FREEDOM
     return Model(
@@ -133,7 +134,9 @@ def _expected_curve(counts: FloatArray, others: FloatArray, sites: Sites, depth:
     """The sites' mean PMA against the others at each depth from 1 up."""
     n = counts.sum(axis=1)
     steps = int(np.log(depth) / np.log(DEPTH_STEP)) + 2
-    depths = np.unique(np.geomspace(1, depth, steps).round())
+    depths = np.union1d(
+        np.arange(1, min(depth, EVERY_DEPTH_TO)), np.geomspace(1, depth, steps).round()
+    )
     weights = 1 / np.bincount(sites.of_sample)[sites.of_sample]
     previous = np.zeros(len(n))
     gains = []
@@ -154,7 +157,7 @@ def _classes(site_ratios: FloatArray, recipe: Recipe) -> Classes:
             "Many reference sites share no taxon with the others, so the high/good boundary would "
             "be 0. Use a coarser --rank, or one model for each stream type with --by."
         )
-    rng = np.random.default_rng(recipe.seed)
+    rng = as_generator(recipe.seed)
     resamples = rng.choice(site_ratios, (BOOTSTRAP_RESAMPLES, len(site_ratios)))
     low, high = np.quantile(np.quantile(resamples, recipe.quantile, axis=1), [0.025, 0.975])
     return Classes(

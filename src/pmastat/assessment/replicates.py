@@ -12,6 +12,7 @@ from pmastat.text import counted
 
 MODEL_DEGREES_OF_FREEDOM = 10  # the weight of a model's field SD beside a survey's own
 OVERDISPERSION_LEVEL = 0.01
+MIN_COUNT = 20  # one smaller sample's counting error would swamp the whole survey's field variance
 NO_SOURCE = "counting error only"
 
 
@@ -50,7 +51,7 @@ def sites_of(table: CountTable) -> Sites:
         return Sites(table.samples, np.arange(len(table.samples)))
     columns = list(table.site_columns)
     keys = pd.concat([table.samples, table.metadata], axis=1)[columns]
-    of_sample = keys.groupby(columns, sort=False, dropna=False).ngroup().to_numpy()
+    of_sample = keys.groupby(columns, sort=False, dropna=False).ngroup().to_numpy(np.int64)
     return Sites(keys.drop_duplicates().reset_index(drop=True), of_sample)
 
 
@@ -63,8 +64,10 @@ class Spread:
     counting_variance: FloatArray
 
     @classmethod
-    def between(cls, values: FloatArray, counting_variance: FloatArray, sites: Sites) -> "Spread":
-        used = np.isfinite(values) & np.isfinite(counting_variance)
+    def between(
+        cls, values: FloatArray, counting_variance: FloatArray, n: FloatArray, sites: Sites
+    ) -> "Spread":
+        used = np.isfinite(values) & (n >= MIN_COUNT)
         deviations = values - sites.mean(values, used)[sites.of_sample]
         return cls(
             degrees_of_freedom=np.maximum(sites.total(used) - 1, 0),

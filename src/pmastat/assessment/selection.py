@@ -1,6 +1,6 @@
 """Finding a sample or a site by the name that a user types."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -22,18 +22,22 @@ class Selection:
     rows: IntArray
 
 
-def select(table: CountTable, sites: Sites, name: str | Sequence[object]) -> Selection:
-    """The sample or site whose key values, or leading key values, are `name`."""
-    typed = name if isinstance(name, str) else " ".join(map(str, name))
+def select(table: CountTable, sites: Sites, name: object) -> Selection:
+    """The sample or site whose key values are `name`: all, the leading ones or those that vary."""
+    values = name if isinstance(name, Iterable) and not isinstance(name, str) else [name]
+    typed = " ".join(map(str, values))
     wanted = _key(typed)
     levels = [(sites.keys, sites.of_sample), (table.samples, np.arange(len(table.samples)))]
     # Whole names come first, so that one which is also the start of others stays reachable.
-    attempts = [(keys, of_sample, keys.shape[1]) for keys, of_sample in levels]
+    attempts = [(keys, of_sample, keys) for keys, of_sample in levels]
     attempts += [
-        (keys, of_sample, width) for keys, of_sample in levels for width in range(1, keys.shape[1])
+        (keys, of_sample, keys.iloc[:, :width])
+        for keys, of_sample in levels
+        for width in range(1, keys.shape[1])
     ]
-    for keys, of_sample, width in attempts:
-        found = np.flatnonzero([_key(label) == wanted for label in labels_of(keys.iloc[:, :width])])
+    attempts += [(keys, of_sample, keys.loc[:, keys.nunique() > 1]) for keys, of_sample in levels]
+    for keys, of_sample, part in attempts:
+        found = np.flatnonzero([_key(label) == wanted for label in labels_of(part)])
         labels = labels_of(keys.take(found))
         if len(found) == 1:
             return Selection(labels[0], np.flatnonzero(of_sample == found[0]))

@@ -21,9 +21,14 @@ _COUNTING_COLUMNS = ["counting_low", "counting_high", "corrected", "expected_at_
 
 @dataclass(frozen=True, eq=False)
 class _Graded:
-    """Samples or sites on the scale that is graded: the PMA, or the quality ratio."""
+    """Samples or sites on the scale that is graded: the PMA, or the quality ratio.
+
+    The status is that of `value`. Probabilities and intervals are for the site's mean under the
+    protocol, which `centre` estimates.
+    """
 
     value: FloatArray
+    centre: FloatArray
     counting_variance: FloatArray
     field_variance: FloatArray
     cuts: FloatArray
@@ -41,6 +46,7 @@ class _Graded:
         replicates = np.maximum(sites.total(used), 1)
         return _Graded(
             value=sites.mean(self.value, used),
+            centre=sites.mean(self.centre, used),
             counting_variance=sites.mean(self.counting_variance, used) / replicates,
             field_variance=sites.mean(self.field_variance, used) / replicates,
             cuts=self.cuts[sites.first_sample],
@@ -68,10 +74,11 @@ def assess_survey(
     full_scale = np.array([variant.full_scale for variant in model.variants])[types]
     value = measured["value"].to_numpy()
     value_variance = measured["value_variance"].to_numpy()
-    spread = Spread.between(value * full_scale, value_variance * full_scale**2, sites)
-    field = field_variation(spread, model.field_sd, field_sd)
+    centre = value + measured["to_protocol"].to_numpy()
+    spread = Spread.between(centre * full_scale, value_variance * full_scale**2, n, sites)
+    field = field_variation(spread, _stated_field_sd(model, types), field_sd)
     cuts = np.array([grading.class_cuts(variant) for variant in model.variants])[types]
-    graded = _Graded(value, value_variance, (field.sd / full_scale) ** 2, cuts)
+    graded = _Graded(value, centre, value_variance, (field.sd / full_scale) ** 2, cuts)
     site_graded = graded.averaged(sites)
 
     decisions, chances = _decide(graded, model, field, certainty)
@@ -114,6 +121,13 @@ def assess_survey(
     )
 
 
+def _stated_field_sd(model: Model, types: IntArray) -> float | None:
+    """The model's field SD, averaged over the stream types of the samples."""
+    stated = np.array([variant.field_sd for variant in model.variants], dtype=float)[types]
+    known = stated[np.isfinite(stated)]
+    return float(np.sqrt(np.mean(known**2))) if known.size else model.field_sd
+
+
 def _measure_by_type(
     shares: FloatArray, n: FloatArray, model: Model, types: IntArray, confidence_level: float
 ) -> tuple[pd.DataFrame, Raised]:
@@ -153,7 +167,9 @@ def _site_limits(
     graded: _Graded, model: Model, field: FieldVariation, confidence_level: float
 ) -> pd.DataFrame:
     margin = field.margin(graded.sd, confidence_level)
-    limits = pd.DataFrame({"site_low": graded.value - margin, "site_high": graded.value + margin})
+    low = np.minimum(graded.centre - margin, graded.value)
+    high = np.maximum(graded.centre + margin, graded.value)
+    limits = pd.DataFrame({"site_low": low, "site_high": high})
     return limits.clip(0, np.inf if model.reference else 1)
 
 
@@ -168,7 +184,7 @@ def _decide(
         passing = 1
     else:
         chances = grading.class_probabilities(
-            graded.value, graded.sd, graded.cuts, field.degrees_of_freedom
+            graded.centre, graded.sd, graded.cuts, field.degrees_of_freedom
         )
         names = model.classes.names
         passing = model.classes.n_passing

@@ -54,7 +54,8 @@ def methods_paragraph(assessment: Assessment) -> str:
     if model.classes:
         errors = "normal" if assessment.field.is_normal else "Student's t"
         sentences.append(
-            f"Class probabilities assume {errors} errors and no prior knowledge of the site. "
+            f"Class probabilities are for the site's mean under the protocol, and assume {errors} "
+            "errors and no prior knowledge of the site. "
             f"A site passes if it is {model.classes.lowest_passing} or better with a probability "
             f"of at least {assessment.certainty:g}, fails if it is worse with that probability, "
             "and is otherwise inconclusive. The status is by PMA alone; a full assessment uses "

@@ -37,7 +37,9 @@ def plan_grids(plan: Plan) -> Iterator[tuple[str, list[str], list[list[str]]]]:
 
 
 def target_sentence(plan: Plan) -> str:
-    return f"Count at least {plan.sample_size:,} to meet the target." if plan.sample_size else ""
+    if plan.sample_size is None:
+        return ""
+    return f"Count at least {plan.sample_size:,} to meet the target for counting error alone."
 
 
 def _describe(plan: Plan) -> Iterator[RenderableType]:

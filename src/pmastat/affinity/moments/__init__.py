@@ -49,7 +49,8 @@ def exact_moments(
             mean[rows], variance[rows] = counted_moments(count, other)
         else:
             mean[rows], variance[rows] = fixed_moments(count, other)
-    return np.minimum(mean, 1).reshape(batch.shape), np.maximum(variance, 0).reshape(batch.shape)
+    variance[variance < SMALLEST_SHARE**2] = 0  # rounding error, of either sign
+    return np.minimum(mean, 1).reshape(batch.shape), variance.reshape(batch.shape)
 
 
 def exact_mean(
