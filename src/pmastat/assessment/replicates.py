@@ -51,7 +51,8 @@ def sites_of(table: CountTable) -> Sites:
         return Sites(table.samples, np.arange(len(table.samples)))
     columns = list(table.site_columns)
     keys = pd.concat([table.samples, table.metadata], axis=1)[columns]
-    of_sample = keys.groupby(columns, sort=False, dropna=False).ngroup().to_numpy(np.int64)
+    numbers = keys.groupby(columns, sort=False, dropna=False).ngroup()
+    of_sample = np.asarray(numbers, dtype=np.int64)
     return Sites(keys.drop_duplicates().reset_index(drop=True), of_sample)
 
 
