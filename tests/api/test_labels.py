@@ -94,8 +94,14 @@ def test_a_large_array_is_scored_and_checked_in_blocks():
     counts = np.tile(ROWS, (9000, 1))
     assert pma(counts, model=[5, 3, 2])[-3:] == pytest.approx(EXPECTED)
     assert pma(counts, reference=counts).min() == pytest.approx(1)
-    counts[26_000, 1] = -1
-    with pytest.raises(InputError, match=r"counts\[26000, 1\] is -1"):
+    assert pma(counts * 1e-320, model=[5, 3, 2])[-3:] == pytest.approx(EXPECTED)
+
+
+@pytest.mark.parametrize("fault", [-1, np.nan, np.inf, 0])
+def test_a_fault_in_a_large_array_is_located(fault):
+    counts = np.tile(ROWS, (9000, 1)).astype(float)
+    counts[26_000] = [fault, 0, 0]
+    with pytest.raises(InputError, match=r"counts\[26000(, 0)?\] is"):
         pma(counts, model=[5, 3, 2])
 
 

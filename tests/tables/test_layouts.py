@@ -172,6 +172,35 @@ def test_an_unfamiliar_name_is_a_taxon_unless_its_numbers_say_otherwise():
     assert table.taxa == ("Beatis", "Elmidae", "Perlidae")
 
 
+@pytest.mark.parametrize(
+    ("text", "layout"),
+    [
+        ("site,Kicks,Baetidae,Elmidae,Perlidae\nMill,3,12,3,0\nWeir,4,5,0,40", "samples-in-rows"),
+        ("site,Baetidae,Elmidae,Perlidae,Kicks\nMill,12,3,0,3\nWeir,5,0,40,4", "samples-in-rows"),
+        (TRANSPOSED + "Kicks,3,4", "taxa-in-rows"),
+    ],
+)
+def test_an_odd_word_beside_the_taxa_is_not_counted_unasked(text, layout):
+    assert f"--ignore 'Kicks' or, to count all as taxa, --layout {layout}" in refusal(text)
+    assert cells(read(text, ignore="Kicks")) == TWO_SITES
+    assert read(text, layout=layout).n.tolist() == [18, 49]
+
+
+@pytest.mark.parametrize("name", ["Zealandobius", "Other", "Unidentified larvae"])
+def test_what_may_be_a_name_is_counted_and_noted(name):
+    table = read(f"{TRANSPOSED}{name},3,4")
+    assert table.n.tolist() == [18, 49]
+    assert f"Unfamiliar names counted as taxa: {name}." in table.notes
+
+
+@pytest.mark.parametrize("text", [LONG, WIDE, TRANSPOSED])
+@pytest.mark.parametrize("remark", ["Draft", "AB 2024"])
+def test_a_word_set_apart_under_the_table_is_a_footnote(text, remark):
+    table = read(f"{text}\n{remark}\n")
+    assert cells(table) == TWO_SITES
+    assert "1 row of footnotes left out" in table.summary
+
+
 def test_ignore_leaves_out_taxa_and_samples():
     assert read(WIDE, ignore="elmidae").taxa == ("Baetidae", "Perlidae")
     assert read(TRANSPOSED, ignore="elmidae").taxa == ("Baetidae", "Perlidae")

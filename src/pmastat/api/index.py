@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pmastat.affinity.batches import BLOCK_CELLS, in_blocks
-from pmastat.affinity.index import overlap, to_shares
+from pmastat.affinity.index import overlap, overlap_with_model, to_shares
 from pmastat.affinity.rarefaction import rarefied_between, rarefied_to_model
-from pmastat.affinity.validation import as_shares, as_size
+from pmastat.affinity.validation import MAX_ABUNDANCE, as_numbers, as_shares, as_size
 from pmastat.api.alignment import Naming, Pair, against
 from pmastat.api.labels import Profiles, Table
 from pmastat.api.per_sample import labelled
@@ -78,7 +78,17 @@ def _is_large_array(counts: Table) -> bool:
 
 def _streamed(counts: FloatArray, q: FloatArray) -> FloatArray:
     """Convert, check and score each block while it is in the cache, and copy nothing whole."""
-    return in_blocks(lambda block: [overlap(as_shares(block, "counts"), q)], counts)[0]
+    ones = np.ones(len(q))
+
+    def score(block: FloatArray) -> tuple[FloatArray]:
+        rows = as_numbers(block, "counts").reshape(-1, len(q))
+        with np.errstate(over="ignore", invalid="ignore"):
+            sizes = rows @ ones
+        if not (rows.min() >= 0 and sizes.min() >= 1 and sizes.max() <= MAX_ABUNDANCE):
+            return (overlap(as_shares(block, "counts"), q),)
+        return (overlap_with_model(rows, sizes, q).reshape(block.shape[:-1]),)
+
+    return in_blocks(score, counts)[0]
 
 
 def _as_counted(pair: Pair) -> FloatArray:

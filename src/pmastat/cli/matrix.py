@@ -54,7 +54,8 @@ def matrix(
     table = read_counts(file, **asdict(read))
     profiles = as_profiles(table, table.source)
     pairs = AllPairs.of(profiles, depth=depth, distance=distance, n_jobs=jobs, progress=True)
-    notes = [table.summary, *table.notes]
+    # Replicates play no part in a matrix.
+    notes = [table.summary, *(note for note in table.notes if "--site" not in note)]
     if message := pairs.undefined_message(limit=len(pairs) if omit_undefined else 20):
         fate = "Left out." if omit_undefined else "Kept as NaN; --omit-undefined leaves them out."
         notes.append(f"{message} {fate}")

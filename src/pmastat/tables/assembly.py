@@ -17,6 +17,7 @@ from pmastat.tables.records import Records, merge_spellings
 from pmastat.tables.request import Layout, Request, Values, columns_found
 from pmastat.tables.samples import Samples
 from pmastat.tables.subtotals import find_subtotals
+from pmastat.tables.unfamiliar import check_unfamiliar
 from pmastat.text import counted, fold, listing
 
 _MANY_ONES = 20  # from which a table of nothing else probably records presence
@@ -44,6 +45,7 @@ def assemble(records: Records, request: Request, recognised: Recognised) -> Coun
     if subtotals := find_subtotals(sums.values, records.taxa, request.names.taxonomy):
         records = _without_subtotals(records, subtotals)
         sums = _add_up(records, samples)
+    unfamiliar = check_unfamiliar(records, request) if records.is_wide else []
     if request.values is Values.COUNTS:
         _check_whole(records, samples)
 
@@ -64,7 +66,7 @@ def assemble(records: Records, request: Request, recognised: Recognised) -> Coun
         site_columns=tuple(labels[column] for column in sites),
         ranks={spelt[fold(name)]: r for name, r in records.ranks.items() if fold(name) in spelt},
         source=table.source,
-        notes=(*records.notes, *site_notes, *_presence_note(records)),
+        notes=(*records.notes, *unfamiliar, *site_notes, *_presence_note(records)),
         adjustments=(*table.notes, *samples.remarks, *_summed(records, samples, sums)),
         recognised=replace(
             recognised,

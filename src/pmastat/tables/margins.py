@@ -82,5 +82,8 @@ def _is_prose(body: Sheet, row: int, text: str) -> bool:
     complete = above.take_rows(np.count_nonzero(above.codes, axis=1) > 1)
     longest = max((len(name.split()) for name in complete.distinct(column)[1]), default=0)
     set_apart = body.row_numbers[row] > body.row_numbers[row - 1] + 1
+    is_lone = np.count_nonzero(body.codes[row]) == 1
+    if set_apart and is_lone and len(above) > 1 and (np.diff(above.row_numbers) == 1).all():
+        return True
     is_sentence = set_apart or re.search(r"[.)]$|[:=] ", text)
     return len(text.split()) > max(longest, 2) + (0 if is_sentence else 4)

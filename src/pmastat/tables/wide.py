@@ -38,7 +38,7 @@ def read_wide(table: Table, request: Request, described: Collection[int] = ()) -
     keys = keys or [c for c in others if is_text[c]][:1] or [c for c in others if c < taxa[0]][:1]
     table = without_totals(table, keys, taxa).where(request.where)
     values = abundances(table, taxa, blank_is_zero=True)
-    row, column = np.nonzero(values)
+    row, column = np.divmod(np.flatnonzero(values > 0), len(taxa))
 
     doubtful = [c for c in others if not is_text[c] or (c > taxa[0] and not role(labels[c]))]
     left_out = [table.names[c] for c in doubtful if labels[c] and c not in {*claimed, *keys}]
