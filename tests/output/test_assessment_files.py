@@ -156,3 +156,11 @@ def test_results_are_tables_in_a_notebook():
         assert NAMES[0] in page.texts
         assert "table" in page.tags
     assert isinstance(plan("ny-riffle").to_frame(), pd.DataFrame)
+
+
+@pytest.mark.parametrize(("suffix", "messages"), [("png", 1), ("html", 0)])
+def test_letters_without_a_font_get_one_message(run, tmp_path, recwarn, suffix, messages):
+    survey([scoring(60)]).assign(site="𓀀𓆟").to_csv(file := tmp_path / "survey.csv", index=False)
+    result = run("assess", file, "--model", "ny-riffle", "-o", tmp_path / f"sites.{suffix}")
+    assert result.stderr.count("show as boxes") == messages
+    assert not [warning for warning in recwarn if "Glyph" in str(warning.message)]

@@ -14,7 +14,7 @@ from pmastat.app.uploads import in_folder_with
 from pmastat.errors import InputError
 from pmastat.output.deliver import writer_for
 from pmastat.output.methods import command_line
-from pmastat.output.page import image_address
+from pmastat.output.plots.saving import image_address
 from pmastat.output.view import View
 
 

@@ -97,5 +97,7 @@ def _write_page(view: View, path: Path) -> None:
 
 
 def _write_figure(view: View, path: Path) -> None:
+    from pmastat.output.plots.saving import save_figure
+
     assert view.figure is not None
-    view.figure().savefig(path, dpi=150)
+    save_figure(view.figure, path)

@@ -1,19 +1,11 @@
 """Self-contained HTML pages."""
 
-from __future__ import annotations
-
-import base64
-import io
-from typing import TYPE_CHECKING
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pmastat import __version__
+from pmastat.output.plots.saving import image_address
 from pmastat.output.terminal import percent
 from pmastat.output.view import View
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TEMPLATES = Environment(
     loader=PackageLoader("pmastat.output"),
@@ -24,17 +16,6 @@ TEMPLATES = Environment(
 )
 TEMPLATES.globals["version"] = __version__
 MAX_PAGE_CELLS = 200_000
-
-
-def image_address(figure: Figure) -> str:
-    """The figure as a data address for an <img>, which runs nothing whatever it holds."""
-    from matplotlib import rc_context
-
-    stream = io.BytesIO()
-    # As text rather than outlines, labels are smaller and the browser finds a font for any script.
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "pmastat"}):
-        figure.savefig(stream, format="svg", dpi=150, metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(stream.getvalue()).decode()
 
 
 def view_html(view: View) -> str:

@@ -11,8 +11,9 @@ from pmastat.assessment.result import Assessment, labels_of
 from pmastat.output.assessment_tables import sample_columns, site_columns
 from pmastat.output.colours import VERDICT_COLOURS, class_colours
 from pmastat.output.methods import methods_paragraph, provenance
-from pmastat.output.page import TEMPLATES, image_address
+from pmastat.output.page import TEMPLATES
 from pmastat.output.plots.assessment import assessment_figure
+from pmastat.output.plots.saving import image_address
 from pmastat.output.terminal import percent, probability
 from pmastat.text import listing
 
