@@ -240,3 +240,13 @@ repr(s.estimate([1, 2], reference=[1, 1])), s.sample_size([1, 2], [1, 1], sd=0.1
 print(*{"pandas", "polars", "matplotlib", "scipy.stats"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+@pytest.mark.parametrize("column", ["Total", "site"])
+def test_a_numeric_column_that_is_no_class_is_refused(column):
+    with pytest.raises(InputError, match=f"no classes: {column}"):
+        pma(pd.DataFrame({"a": [1], "b": [3], column: [4]}), model={"a": 1, "b": 3})
+
+
+def test_a_dok_array_is_no_dict():
+    assert pma(sparse.dok_array(np.array(ROWS)), model=[5, 3, 2]) == pytest.approx(EXPECTED)

@@ -246,3 +246,27 @@ def test_arrays_need_nothing_but_numpy():
         "print({'pandas', 'scipy', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("values", [list("aaaabbc"), OBSERVATIONS])
+def test_value_counts_are_not_taken_for_observations(values):
+    counts = pd.Series(values).value_counts()
+    with pytest.raises(InputError, match="to_dict"):
+        smooth(counts)
+    assert smooth(counts.to_dict()).n == len(values)
+
+
+def test_a_column_named_count_holds_observations():
+    column = pd.Series(OBSERVATIONS, name="count")
+    assert smooth(column[column > 0]).n == 9
+
+
+def test_two_series_are_paired_by_label():
+    values = pd.Series({"a": 1, "b": 2, "c": 3})
+    result = smooth(values, frequencies=pd.Series({"c": 90, "b": 5, "a": 1}), support=(1, 3))
+    assert result.frequencies.tolist() == [1, 5, 90]
+
+
+def test_a_polars_enum_keeps_its_order():
+    result = smooth(pl.Series(["lo", "hi", "hi"], dtype=pl.Enum(["lo", "mid", "hi"])))
+    assert (result.support.tolist(), result.is_ordered) == (["lo", "mid", "hi"], True)

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from pmastat import InputError, pma, smooth, smooth_table
@@ -93,6 +94,7 @@ def test_a_data_frame_with_a_grouping_column_named_like_a_result():
         ("length,weight\n3,2\n", {}, "--column.*length, weight"),
         ("site,eggs,count\nA,3,9\n", {}, "--count count.*--count none"),
         ("year,count\n2001,9\n2002,3\n", {}, "--count count.*--count none"),
+        ("eggs,nests\n1,4\n2,9\n3,2\n", {"column": "eggs"}, "--count nests.*--count none"),
         ("a,b\n1,2\n", {"column": "a", "count": "a"}, "same column"),
         (FISH, {"by": "lake", "support": "0,70"}, "length, South: The values run from 70 to 75"),
         (FISH, {"support": "low,high"}, "holds numbers"),
@@ -121,3 +123,30 @@ def test_real_counts(data, name, column, n):
     assert result.probabilities.min() >= 0
     assert result.probabilities.sum() == pytest.approx(1, abs=1e-12)
     assert result.mean() == pytest.approx(result.frequencies @ result.support / n, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame({"x": pd.Categorical(["hi", "lo", "hi"], ["lo", "mid", "hi"], ordered=True)}),
+        pl.DataFrame({"x": pl.Series(["hi", "lo", "hi"], dtype=pl.Enum(["lo", "mid", "hi"]))}),
+    ],
+)
+def test_declared_categories_keep_their_order(frame):
+    result = smooth_table(frame)[()]
+    assert (result.support.tolist(), result.is_ordered) == (["lo", "mid", "hi"], True)
+
+
+def test_length_classes_are_ordered_by_their_numbers():
+    result = read("class,count\n100+,2\n50-59,9\n<50,4\n60 - 99 mm,5\n")[()]
+    assert result.support.tolist() == ["<50", "50-59", "60 - 99 mm", "100+"]
+    assert result.is_ordered
+
+
+def test_a_group_without_observations_is_named():
+    assert "no observations in b" in read("g,x\na,1\na,2\nb,NA\n", by="g").notes[0]
+
+
+def test_the_number_of_fish_is_a_frequency():
+    result = read("Length,Number of fish\n10,5\n11,20\n", column="Length")
+    assert observed(result[()]) == {10: 5, 11: 20}

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from pmastat import InputError
+from pmastat import InputError, assess
 from pmastat.assessment.model_file import load_model
 from pmastat.assessment.placement import place
 
@@ -68,3 +68,14 @@ def test_labels_that_name_taxa_hold_them(load):
 def test_a_doubtful_table_is_refused(load, text, message):
     with pytest.raises(InputError, match=message):
         load(text)
+
+
+SHARES = {"Ephemeroptera": 0.6, "Other": 0.4}
+
+
+@pytest.mark.parametrize(
+    "shares", [SHARES, pd.Series(SHARES) * 5, pd.DataFrame(SHARES.items(), columns=["a", "b"])]
+)
+def test_shares_in_memory_are_a_model(shares):
+    result = assess({"Baetidae": 30, "Elmidae": 70}, shares)
+    assert result.samples["pma"].tolist() == pytest.approx([0.7])

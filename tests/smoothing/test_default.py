@@ -153,3 +153,22 @@ def test_labels_are_pulled_together_only_where_that_helps(shares, limit):
     estimates = np.array([smooth(labels, frequencies=counts).probabilities for counts in samples])
     ratio = ((estimates - shares) ** 2).sum() / ((samples / 30 - shares) ** 2).sum()
     assert ratio <= limit + 1e-12
+
+
+@pytest.mark.parametrize("outlier", [9_999, 99_999, -9_999])
+@pytest.mark.parametrize("n", [30, 100])
+def test_an_outlier_gets_little_more_than_its_share(n, outlier):
+    for seed in range(4):
+        result = smooth([*np.random.default_rng(seed).poisson(4, n), outlier])
+        assert result.cdf(-30) + 1 - result.cdf(30) < 2 / n
+
+
+@pytest.mark.parametrize(("m", "n"), [(4, 100), (10, 100), (6, 1000)])
+def test_standard_errors_of_nearly_even_labels_cover(m, n):
+    rng = np.random.default_rng(0)
+    covered = []
+    for shares in rng.dirichlet(np.full(m, n / 4), 100):
+        result = smooth(list("abcdefghij"[:m]), frequencies=rng.multinomial(n, shares))
+        assert result.standard_errors.min() > 0
+        covered.append(abs(result.probabilities - shares) <= 1.96 * result.standard_errors)
+    assert 0.92 <= np.mean(covered) <= 0.995

@@ -5,9 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pmastat.api.surveys import ModelSource, open_survey, place_survey
-from pmastat.assessment.model import Model
-from pmastat.assessment.model_file import load_model
+from pmastat.api.surveys import open_survey, place_survey
+from pmastat.assessment.model_file import ModelSource, load_model
 from pmastat.assessment.result import Assessment
 from pmastat.assessment.survey import assess_survey
 from pmastat.checks import check_between, check_field_sd
@@ -63,7 +62,7 @@ def assess(
         certainty=certainty,
     )
     options = {
-        "model": model.name if isinstance(model, Model) else model,
+        "model": model if isinstance(model, str | PathLike) else loaded.name,
         "stream_type": stream_type,
         **reading,
         "taxonomy": _paths(taxonomy) or names.sources,

@@ -12,12 +12,12 @@ import pandas as pd
 from pmastat.affinity.index import overlap
 from pmastat.affinity.validation import MAX_SIZE, as_generator, as_size
 from pmastat.api.significance import pma_test
-from pmastat.api.surveys import ModelSource, open_survey, place_survey
+from pmastat.api.surveys import open_survey, place_survey
 from pmastat.arrays import FloatArray, IntArray
 from pmastat.assessment import comparison
 from pmastat.assessment.comparison import Replicates
 from pmastat.assessment.measurement import pma_at_depth, whole_counts
-from pmastat.assessment.model_file import load_model
+from pmastat.assessment.model_file import ModelSource, load_model
 from pmastat.assessment.replicates import sites_of
 from pmastat.assessment.result import Assessment
 from pmastat.assessment.selection import Selection, select

@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 Table: TypeAlias = Any
 """An array, list, dict, Series, data frame, sparse array, CountTable, SmoothedPMF or Model."""
 
+_NOT_CLASSES = frozenset(
+    ["total", "id", "sample", "sample_id", "site", "site_id", "station", "replicate", "year"]
+)
+
 
 @dataclass(frozen=True)
 class Profiles:
@@ -94,7 +98,7 @@ def _convert(table: Table, name: str) -> Profiles:
     if isinstance(table, list | tuple):
         _check_unlabelled(table, name)
         return Profiles(name, validation.as_numbers(table, name))
-    if isinstance(table, Mapping):
+    if isinstance(table, Mapping) and not hasattr(table, "tocsr"):  # a DOK array is a dict
         return _from_mapping(table, name)
     if isinstance(table, str | os.PathLike):
         from pmastat.assessment.model_file import load_model
@@ -138,8 +142,13 @@ def _from_pandas(frame: pd.DataFrame, name: str) -> Profiles:
             f"{name} has columns that are not numbers: {listing(text)}. Give samples in rows and "
             "classes in columns, with the samples' names as the index, or use read_counts()."
         )
-    values = frame.to_numpy(dtype=np.float64, na_value=np.nan)
-    return Profiles(name, values, frame.columns.tolist(), frame.index)
+    classes = frame.columns.tolist()
+    if others := [label for label in classes if str(label).lower() in _NOT_CLASSES]:
+        raise InputError(
+            f"{name} has columns that are no classes: {listing(others)}. Drop them, make them the "
+            "index, or use read_counts()."
+        )
+    return Profiles(name, frame.to_numpy(dtype=np.float64, na_value=np.nan), classes, frame.index)
 
 
 def _from_polars(frame: Table, name: str) -> Profiles:

@@ -140,7 +140,7 @@ def smooth_table(
     def smooth_group(group: Group) -> SmoothedPMF:
         values: Any = group.values
         if read.labels is not None and support is None:
-            values = pd.Categorical(values, read.labels)
+            values = pd.Categorical(values, read.labels, ordered=read.is_ordered)
         try:
             return smooth(
                 values, frequencies=group.counts, support=listed, bin_width=bin_width, **options

@@ -1,8 +1,7 @@
 """Opening a survey and placing its taxa, for the functions that work on whole surveys."""
 
 from collections.abc import Mapping
-from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -13,8 +12,6 @@ from pmastat.errors import InputError
 from pmastat.tables.count_table import CountTable
 from pmastat.tables.read import read_counts
 from pmastat.tables.taxonomy import Taxonomy, load_taxonomy
-
-ModelSource: TypeAlias = Model | str | PathLike[str]
 
 
 def open_survey(

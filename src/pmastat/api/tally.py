@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from pmastat.affinity.validation import WHOLE_TOLERANCE, as_numbers
 from pmastat.api.axes import Axis, Categories, NumberLine, Values
+from pmastat.api.observed import unpacked
 from pmastat.api.smoothing_options import is_number
 from pmastat.arrays import FloatArray
 from pmastat.errors import InputError
@@ -51,10 +52,7 @@ def tally(
     bin_width: float | None,
 ) -> Tally:
     """Count the observations, and check them against the support."""
-    if isinstance(observations, Mapping):
-        if frequencies is not None:
-            raise InputError("A mapping holds its own frequencies: leave frequencies= out.")
-        observations, frequencies = list(observations), list(observations.values())
+    observations, frequencies = unpacked(observations, frequencies)
     categorical: Observations = getattr(observations, "array", observations)
     is_categorical = hasattr(categorical, "codes") and hasattr(categorical, "categories")
     array = _one_dimensional(categorical.codes if is_categorical else observations)

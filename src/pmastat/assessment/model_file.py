@@ -1,10 +1,12 @@
 """Loading and saving models: presets, model files and tables of shares."""
 
 import os
+from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from pmastat.assessment.model import Model
 from pmastat.assessment.model_reading import parse_model
@@ -13,11 +15,21 @@ from pmastat.errors import InputError
 from pmastat.files import write_atomically
 from pmastat.text import fold, listing
 
-__all__ = ["load_model", "model_text", "preset_names", "save_model"]
+__all__ = ["ModelSource", "load_model", "model_text", "preset_names", "save_model"]
 
 MAX_MODEL_BYTES = 50_000_000
 _PRESETS = files(__package__).joinpath("presets")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+
+
+@runtime_checkable
+class LabelledShares(Protocol):
+    """A dict, Series or data frame."""
+
+    def items(self) -> Iterable[tuple[Any, Any]]: ...
+
+
+ModelSource: TypeAlias = Model | str | os.PathLike[str] | LabelledShares
 
 
 def preset_names() -> tuple[str, ...]:
@@ -26,14 +38,12 @@ def preset_names() -> tuple[str, ...]:
     return tuple(sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml")))
 
 
-def load_model(
-    name_or_path: Model | str | os.PathLike[str], *, stream_type: str | None = None
-) -> Model:
+def load_model(name_or_path: ModelSource, *, stream_type: str | None = None) -> Model:
     """Load a preset, a model file, or a two-column table of groups and their shares.
 
     Args:
-        name_or_path: A preset's name in any case, a TOML file, a CSV file or a workbook. A
-            `Model` is returned as it is.
+        name_or_path: A preset's name in any case, a TOML file, a CSV file or a workbook; or
+            the shares as a dict, Series or data frame. A `Model` is returned as it is.
         stream_type: For a model with stream types, the one to use for every sample.
 
     Examples:
@@ -59,9 +69,13 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def _load(name_or_path: object) -> Model:
+    if isinstance(name_or_path, LabelledShares):
+        from pmastat.assessment.share_table import model_of_shares
+
+        return model_of_shares(name_or_path)
     if not isinstance(name_or_path, str | os.PathLike):
         raise InputError(
-            "model must be a preset's name, a file or a Model, not "
+            "model must be a preset's name, a file, labelled shares or a Model, not "
             f"{type(name_or_path).__name__}. The presets are {listing(preset_names())}."
         )
     name = os.fspath(name_or_path)
@@ -79,7 +93,7 @@ def _load(name_or_path: object) -> Model:
     if path.suffix.lower() in _TABLE_SUFFIXES:
         from pmastat.assessment.share_table import read_share_table
 
-        return read_share_table(path)
+        return read_share_table(path, path.stem)
     return parse_model(_read_text(path), name)
 
 

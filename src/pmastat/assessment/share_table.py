@@ -1,9 +1,10 @@
 """A model from a table of groups and their shares."""
 
 import re
-from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pmastat.arrays import FloatArray
 from pmastat.assessment.grouping import REMAINDER, Group, Grouping, is_remainder_label
@@ -16,7 +17,7 @@ from pmastat.tables.margins import find_header
 from pmastat.tables.names import name_key
 from pmastat.tables.numbers import is_number
 from pmastat.tables.sheet import Sheet
-from pmastat.tables.sources import open_document
+from pmastat.tables.sources import Source, open_document
 from pmastat.text import fold, listing
 
 _SHARE_HEADING = re.compile(r"share|percent|proportion|fraction|pct|%")
@@ -25,9 +26,16 @@ _TOTALS = ("total", "totals", "sum", "grand total")
 _ROUNDING = 0.02  # how far from the whole a column of rounded shares may sum
 
 
-def read_share_table(path: Path) -> Model:
+def model_of_shares(shares: Any) -> Model:
+    """The model of a two-column data frame, or of a dict or Series on any scale."""
+    if not isinstance(shares, pd.DataFrame):
+        shares = pd.DataFrame(list(shares.items()), columns=["group", "abundance"])
+    return read_share_table(shares, "shares")
+
+
+def read_share_table(source: Source, name: str) -> Model:
     """The model with one group for each row. It has no classes, so it gives a PMA but no status."""
-    table, label_column, share_column = _find_table(path)
+    table, label_column, share_column = _find_table(source)
     table = table.take(np.array([fold(text) not in _TOTALS for text in table.text(label_column)]))
     labels, values = table.text(label_column), table.numbers(share_column)
     for row, (label, value) in enumerate(zip(labels, values, strict=True)):
@@ -42,7 +50,7 @@ def read_share_table(path: Path) -> Model:
     order = [*range(last), *range(last + 1, len(labels))]
     groups = (*(_group(labels[row]) for row in order), Group(labels[last]))
     model = Model(
-        name=path.stem,
+        name=name,
         grouping=Grouping(groups),
         shares=tuple(shares[row] for row in [*order, last]),
         source=table.source,
@@ -51,9 +59,9 @@ def read_share_table(path: Path) -> Model:
     return model
 
 
-def _find_table(path: Path) -> tuple[Table, int, int]:
+def _find_table(source: Source) -> tuple[Table, int, int]:
     """The one table with a column of labels and a column of shares, and those two columns."""
-    tables = [_table(sheet) for sheet in open_document(path).sheets.values()]
+    tables = [_table(sheet) for sheet in open_document(source).sheets.values()]
     found = [(table, *columns) for table in tables if (columns := _columns(table))]
     if len(found) > 1:
         sheets = listing([table.source for table, *_ in found])

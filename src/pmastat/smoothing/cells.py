@@ -54,14 +54,16 @@ class Cells:
         return np.asarray(np.arcsinh((x - self.median) / self.spread))
 
     def spread_out(self, per_value: FloatArray) -> FloatArray:
-        """A quantity known at the cells' centres, at every value of the window."""
+        """A quantity known by its mean in each cell, at every value of the window."""
         if not self._pooled:
             return per_value
         result = np.empty(len(self._values))
         for kind in np.unique(self._cell_kinds):
             values, cells = self._kinds == kind, self._cell_kinds == kind
             result[values] = np.interp(self._values[values], self.centres[cells], per_value[cells])
-        return result
+        # Each cell keeps its total, or an outlier's height would spill over a wide, empty cell.
+        totals = np.maximum(np.bincount(self.index, result), np.finfo(float).tiny)
+        return result * (per_value * self.sizes / totals)[self.index]
 
     def _edges(self, sample: Sample) -> FloatArray:
         """Cell boundaries: close where the data are dense, and at both ends of the data."""

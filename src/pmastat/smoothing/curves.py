@@ -22,7 +22,7 @@ IMPOSSIBLE = -40.0  # the log factor beyond a sharp end
 SHARP_END_LOG_PRIOR = -0.5
 MAX_OBSERVATIONS = 1e9  # more would drown the priors in rounding error
 # Scatter about a curve: Dirichlet concentrations, per effective cell.
-CONCENTRATIONS = np.array([0.3, 1.0, 3.0, 12.0])
+CONCENTRATIONS = np.array([0.3, 1.2, 5.0, 25.0, 120.0])
 SCATTERED_CURVES = 3
 LEAST_REMAINDER = 0.1  # of a cell's probability without one observation; one step can overshoot
 TINY = 1e-300

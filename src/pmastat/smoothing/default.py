@@ -126,7 +126,17 @@ def default_for_labels(sample: Sample) -> Estimate:
         return replace(estimate, description="the raw frequencies, as smoothing gains nothing here")
     tried = chosen.joined(Dirac(Dirac.grid(sample, plain.ratio)))
     scores = scores_of("plain", tried, cross_validate(plain, tried, sample))
-    return replace(estimate, scores=tuple(scores))
+    variances = partial(_label_variances, sample, estimate.probabilities, pull)
+    return replace(estimate, scores=tuple(scores), variances=variances)
+
+
+def _label_variances(sample: Sample, probabilities: FloatArray, pull: float) -> FloatArray:
+    """The empirical Bayes posterior variance, which allows for having estimated the pull."""
+    m = len(probabilities)
+    raw = np.bincount(sample.values, sample.shares, m)
+    pull = min(pull, (m - 3) / (m - 1))  # even a sample that looks even leaves room for doubt
+    sampling = (1 - pull) * probabilities * (1 - probabilities) / sample.n
+    return np.asarray(sampling + 2 / (m - 3) * (pull * (raw - 1 / m)) ** 2)
 
 
 def _kernel_levels(sample: Sample, first: int, last: int) -> list[_Level]:
@@ -158,10 +168,12 @@ def _kernel_parts(levels: list[_Level], weights: FloatArray) -> list[_KernelPart
 def _variances(
     shares: FloatArray, means: FloatArray, curves: CurveAverage, parts: list[_KernelPart], n: float
 ) -> FloatArray:
-    """The variance within the parts plus that between them."""
-    raw = means[1]
+    """The variance within the parts, that between them, and that of choosing their weights."""
+    raw, mean = means[1], shares @ means
     within = [curves.variances, raw * (1 - raw) / n, *(part.variances(len(raw)) for part in parts)]
-    return shares @ (np.array(within) + (means - shares @ means) ** 2)
+    # The choice counts as one more parameter, among 1/Σp² effective values.
+    choice = (1 - shares[1]) * (mean @ mean) * mean * (1 - mean) / n
+    return np.asarray(shares @ (np.array(within) + (means - mean) ** 2) + choice)
 
 
 def _describe(shares: FloatArray, curves: CurveAverage) -> str:

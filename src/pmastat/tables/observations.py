@@ -1,6 +1,7 @@
 """One column of observations, or a table of values and counts, from a file or a data frame."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 
 from pmastat.arrays import BoolArray, FloatArray, IntArray
 from pmastat.errors import InputError
+from pmastat.tables.categories import categories_of
 from pmastat.tables.cells import Source, Table, Where, parse_where, read_table
+from pmastat.tables.contents import rough_values
 from pmastat.tables.extra_rows import without_repeated_headers, without_totals
 from pmastat.tables.headings import KEY_ROLES, Role, role
 from pmastat.tables.numbers import is_missing
@@ -21,7 +24,8 @@ from pmastat.text import counted, fold, listing
 NO_COUNTS = "none"
 BLANK_GROUP = "(blank)"
 _USUAL_HEADINGS = ("value", "count", "frequency", "length")
-_FREQUENCY_HEADINGS = ("n", "number", "f")
+_FREQUENCY = re.compile(r"n|f|number|(n|no\.?|number) of (fish|cases|observations|samples|plots)")
+_LEAST_CLASSES = 3
 _SPOILT_NUMBER = re.compile(
     r"#.*[!?]|[-+]?(inf|infinity|∞)|\D{0,14}\d[\d.,]*\D{0,8}", re.IGNORECASE
 )
@@ -47,6 +51,7 @@ class Column:
         by: The headings of the grouping columns.
         groups: In order of appearance; just one, with an empty key, without grouping columns.
         labels: Every category, if the column holds text.
+        is_ordered: Whether the order of those categories means anything.
         notes: What was read and what was left out.
     """
 
@@ -55,6 +60,7 @@ class Column:
     by: tuple[str, ...]
     groups: list[Group]
     labels: list[str] | None
+    is_ordered: bool
     notes: tuple[str, ...]
 
 
@@ -103,10 +109,17 @@ def read_observations(
         Group(key, values[members], None if counts is None else counts[members])
         for key, members in _groups(table, grouping, rows)
     ]
-    labels = sorted(set(values[present].tolist()), key=fold) if values.dtype == object else None
+    if grouping:
+        filled = {group.key for group in groups}
+        every = _groups(table, grouping, np.arange(len(table))) if len(rows) < len(table) else []
+        if empty := [" ".join(key) for key, _ in every if key not in filled]:
+            left_out.append(f"no observations in {listing(empty)}")
+    labels, is_ordered = None, False
+    if values.dtype == object:
+        labels, is_ordered = categories_of(set(values[present].tolist()), source, name)
     by_names = tuple(table.label(c) for c in grouping)
     notes = ("; ".join([summary, *left_out]) + ".",)
-    return Column(table.source, name, by_names, groups, labels, notes)
+    return Column(table.source, name, by_names, groups, labels, is_ordered, notes)
 
 
 def _check_lone_heading(table: Table) -> None:
@@ -140,6 +153,8 @@ def _choose_columns(
         return _only_value(table, free, counts) if value is None else value, counts
 
     likely = [c for c in free if _may_hold_frequencies(table, c)]
+    if not likely and value is not None and (unnamed := _unnamed_frequencies(table, value, free)):
+        raise _ask_for_count(table, value, unnamed[0])
     if not likely:
         return _only_value(table, free, None) if value is None else value, None
     others = [c for c in free if c not in likely]
@@ -153,16 +168,33 @@ def _choose_columns(
         is_pair or fold(heading) == "value" or role(heading) is Role.MEASUREMENT
     ):
         return value, likely[0]
-    name = table.label(likely[0])
-    raise InputError(
+    raise _ask_for_count(table, value, likely[0])
+
+
+def _ask_for_count(table: Table, value: int, counts: int) -> InputError:
+    name = table.label(counts)
+    return InputError(
         f"{table.source}: {name} may say how often each {table.label(value)} occurred. If so, give "
-        f"--count {name}; if each row is one observation, give --column and --count {NO_COUNTS}."
+        f"--count {shlex.quote(name)}; if each row is one observation, give --column and "
+        f"--count {NO_COUNTS}."
     )
+
+
+def _unnamed_frequencies(table: Table, value: int, free: list[int]) -> list[int]:
+    """Columns of whole numbers beside values that are listed once each, in order."""
+    others = [c for c in free if role(table.names[c]) is None and table.is_numeric(c)]
+    if not others or len(table) < _LEAST_CLASSES:
+        return []
+    values = rough_values(table.body.take_columns([value, *others]))
+    steps = np.diff(values[values.any(axis=1), 0])
+    if not ((steps > 0).all() or (steps < 0).all()):
+        return []
+    return [c for c, cells in zip(others, values.T[1:], strict=True) if not (cells % 1).any()]
 
 
 def _may_hold_frequencies(table: Table, column: int) -> bool:
     heading = table.names[column]
-    is_named = role(heading) is Role.COUNT or fold(heading) in _FREQUENCY_HEADINGS
+    is_named = role(heading) is Role.COUNT or bool(_FREQUENCY.fullmatch(fold(heading)))
     return is_named and table.is_numeric(column)
 
 
