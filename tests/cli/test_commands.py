@@ -77,6 +77,7 @@ def test_unmatched_names_are_written_filled_in_and_used(run):
     Path("names.csv").write_text(
         f"{header}\n" + ",".join({**cells, "belongs_to": "Baetidae"}.values())
     )
+    assert "left as it is" in run(*arguments, "--write-unmatched", "names.csv").stderr
     assert json.loads(run(*arguments, "--taxonomy", "names.csv").stdout)[0]["reported"] == 60
 
 

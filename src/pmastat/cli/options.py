@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from pmastat.errors import InputError
 from pmastat.output.deliver import Format, deliver
 from pmastat.output.view import View
 
@@ -82,6 +83,11 @@ class NameOptions:
         try:
             yield
         except UnmatchedNames as error:
+            if self.write_unmatched and self.write_unmatched.exists():
+                raise InputError(
+                    f"{error}\n\n{self.write_unmatched} exists and may be filled in, so it was "
+                    "left as it is. Give it as --taxonomy, or --write-unmatched another name."
+                ) from error
             if self.write_unmatched:
                 deliver(View(error.to_frame, str), None, [self.write_unmatched])
             raise

@@ -11,6 +11,7 @@ from pmastat.errors import InputError
 from pmastat.tables.amounts import is_fraction, read_amounts
 from pmastat.tables.count_table import CountTable, Recognised
 from pmastat.tables.descriptions import Descriptions
+from pmastat.tables.headings import Role, role
 from pmastat.tables.keys import find_samples
 from pmastat.tables.mixtures import check_not_merged, check_one_method
 from pmastat.tables.records import Records, merge_spellings
@@ -35,7 +36,7 @@ def assemble(records: Records, request: Request, recognised: Recognised) -> Coun
     """Group the records into samples, and check that nothing is merged that belongs apart."""
     records = _with_distinct_taxa(records)
     table = records.table
-    check_one_method(table, request)
+    check_one_method(table, request, records.described)
     samples = find_samples(records, request)
     described = Descriptions.of(records, samples)
     sums = _add_up(records, samples)
@@ -130,7 +131,8 @@ def _check_whole(records: Records, samples: Samples) -> None:
 
 def _summed(records: Records, samples: Samples, sums: _Sums) -> list[str]:
     phrases = []
-    if records.is_wide and (extra := len(records.table) - len(samples)):
+    has_stages = any(role(records.table.names[c]) is Role.STAGE for c in records.described)
+    if records.is_wide and not has_stages and (extra := len(records.table) - len(samples)):
         phrases.append(f"{counted(extra, 'repeated sample name')} merged")
     entries = int(np.count_nonzero(records.value)) - sums.values.nnz
     if entries and records.layout is not Layout.INDIVIDUALS:

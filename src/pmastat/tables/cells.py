@@ -40,6 +40,7 @@ class Table:
         decimal: The decimal mark, if the user stated it.
         checksum: SHA-256 of the file; empty for a data frame.
         notes: What was left out, in plain words.
+        units: The row of units under the header, once it has been set apart.
     """
 
     names: tuple[str, ...]
@@ -47,6 +48,7 @@ class Table:
     decimal: str | None = None
     checksum: str = ""
     notes: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
 
     @classmethod
     def under(cls, sheet: Sheet, header: int | None, decimal: str | None = None) -> Self:
@@ -71,6 +73,9 @@ class Table:
         number = int(self.body.column_numbers[column])
         unnamed = f"row {number}" if self.body.transposed else f"column {column_letters(number)}"
         return self.names[column] or unnamed
+
+    def unit(self, column: int) -> str:
+        return self.units[column] if column < len(self.units) else ""
 
     def place(self, row: int, column: int) -> str:
         """A cell's place, for a message: 'lab.csv, row 12, column E (count)'."""

@@ -19,6 +19,7 @@ TELLING_SHARE = 0.2
 
 _ROWS_EXAMINED = 20_000
 _MOST_METADATA_ROWS = 30
+_ONE_INDIVIDUAL = ("individual", "ind", "indiv")
 
 
 @dataclass(frozen=True)
@@ -106,9 +107,12 @@ class Evidence:
     def count_columns(self) -> list[int]:
         """The columns with the plainest kind of heading for a count."""
         count, amount, *derived = (self.with_role(kind) for kind in VALUE_ROLES)
+        # Individual may head a specimen's number, as may No.
+        singular = [c for c in count if headings.words(self.free[c]) in _ONE_INDIVIDUAL]
+        count = [c for c in count if c not in singular or not self._counts_up(c)]
         if count:
             return [column for column in count if column not in self.texts] or count
-        amount = [column for column in amount if not numbers_the_rows(self.head, column)]
+        amount = [column for column in amount if not self._counts_up(column)]
         totals = [c for c, name in enumerate(self.free) if headings.words(name) == "total"]
         counted = self.with_role(Role.COUNTED)
         for columns in (amount, totals, counted):
@@ -119,8 +123,18 @@ class Evidence:
                 return numeric
         return next(filter(None, derived), amount)
 
+    def _counts_up(self, column: int) -> bool:
+        """Whether a column runs 1, 2, 3, ..., throughout or afresh in each sample."""
+        numbers = rough_values(self.head.take_columns([column]))[:, 0]
+        goes_on = np.diff(numbers, prepend=0) == 1
+        return bool(
+            numbers.max() >= 3 and goes_on.mean() > 0.7 and (goes_on | (numbers <= 1)).all()
+        )
+
     def parts_of_the_count(self) -> list[int]:
         """Columns that split the count by life stage or by replicate."""
+        if len(self.amounts) > 1 and headings.are_stage_labels(self.free[c] for c in self.amounts):
+            return self.amounts
         for is_part in (headings.is_stage_label, headings.is_replicate_label):
             parts = [column for column, name in enumerate(self.table.names) if is_part(name)]
             if len(parts) > 1 and set(parts) & set(self.amounts):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import chain
@@ -65,7 +65,7 @@ _PATTERNS = {
     Role.DATE: [
         "(sample|samp|sampling|col|coll|collect|collected|collection|event|visit|survey|field)?date"
         "(time)?|date(of)?(col|collected|collection|sampled|sampling)|activitystartdate",
-        "datum|fecha|dato|pvm|sampled|collected",
+        "datum|fecha|dato|pvm|(sampled|collected)(on)?",
     ],
     Role.PERIOD: [r"(sample|survey)?(year|yr)\d?|jahr|annee", f"(season|month|day|visit){_ID}?"],
     Role.REPLICATE: [
@@ -86,10 +86,12 @@ _PATTERNS = {
         "(pollution)?tol(erance)?(val|value|score)?|p?tv|ffg|(functional)?feeding(group|habit|hab)",
         "habit|voltinism|trophic(group|level)?|guild|author(ity|s)?|scientificnameauthorship",
         "(ptv|tolerance).+|.+tolerance",
-        "specificepithet|(bmwp|whpt|signal|mci)(score|grade)",
+        "specificepithet|(bmwp|whpt|signal|mci)(score|grade)|bmwp|whpt|hbi|fbi|bioticindex|itis",
+        "(ncbi|hbi|fbi)(tv|val|value)",
     ],
     Role.COUNT: [
         f"(individual|raw|taxon|taxa|organism|specimen)?(counts?|cnt)|({_NUMBER})?{_ANIMALS}"
+        f"|({_NUMBER})?insubsample|subsamplecount"
         "|(raw)?abund(ance)?|ntaxa|baresult|quantity|qty|tally|reads|freq(uency)?"
         "|anzahl|abundanz|individuen(zahl)?|antal|aantal|effectif|abondance|abundancia|yksilomaara"
     ],
@@ -105,7 +107,9 @@ _PATTERNS = {
         "%|pct|perc|per?cent(age)?|proportion|share|ra|(%|pct|percent|rel|relative)abund(ance)?"
     ],
     Role.DENSITY: [f"density|({_NUMBER}|{_ANIMALS})(per)?(m2|sqm|m3|l|ml)"],
-    Role.CHARACTERISTIC: ["(result)?characteristic(name)?|measurementtype|organismquantitytype"],
+    Role.CHARACTERISTIC: [
+        "(result)?characteristic(name)?|parameter|measurementtype|organismquantitytype"
+    ],
     Role.UNIT: ["(result|measurement|count)?units?|resultmeasure(measure)?unit(code)?"],
     Role.STAGE: ["(life)?(stage|cycle)(code|name)?|stadium|instar|sex|age|(size|age)class"],
     Role.MEASUREMENT: [
@@ -129,7 +133,8 @@ _STATISTIC = re.compile(rf"{_SUM}|mean|average|avg|median|sd|std ?dev|min|max|al
 _SUBTOTAL = re.compile(rf"({_SUM}) .+|.+ ((sub ?)?totals?|sum)")
 
 _METHOD = re.compile(
-    r"\b(methods?|gear|equipment|protocol|device|sampler type)\b|^collect$|^gearid"
+    r"\b((coll?|samp)?meth(od[es]?)?|gear|equipment|protocol|device|sampler type)\b"
+    r"|^collect( code| type)?$|^gearid"
 )
 _NOT_SAMPLING_METHOD = re.compile(
     r"horizontal|vertical|analy|identification|\bid method|georef|speciation|preserv|prep|\blab\b"
@@ -237,6 +242,12 @@ def is_replicate_label(text: str) -> bool:
 
 def is_stage_label(text: str) -> bool:
     return bool(re.fullmatch(r"(larva|pupa)[el]?|(adult|nymph|juvenile|immature)s?", words(text)))
+
+
+def are_stage_labels(texts: Iterable[str]) -> bool:
+    """Whether all are life stages, in words or as a bench sheet's L, P and A."""
+    labels = set(map(words, texts))
+    return bool(labels) and (all(map(is_stage_label, labels)) or {"l"} < labels <= {"l", "p", "a"})
 
 
 def fineness(heading: str) -> int:

@@ -62,6 +62,8 @@ def _by_convention(records: Records, free: list[int], site: tuple[str, ...]) -> 
     grouper = Grouper(table)
     finer = [*stated, *sites, *places, *dates, *periods, *unheaded]
     described = grouper.by([*where[:1], *when_and_which], then=finer)
+    if len(sites) > 1 and not records.is_wide:
+        _check_site_spellings(table, grouper, described, sites[1:])
     if not identifiers:
         return described
     named = grouper.by(identifiers[:1], then=identifiers[1:])
@@ -69,6 +71,23 @@ def _by_convention(records: Records, free: list[int], site: tuple[str, ...]) -> 
     if len(both) == len(described) and replicates and where:
         return described  # it shows which samples are replicates
     return named if len(both) == len(named) else both
+
+
+def _check_site_spellings(
+    table: Table, grouper: Grouper, samples: Samples, names: list[int]
+) -> None:
+    """Refuse a second name for the site that cuts a stray row or two off from their sample."""
+    columns = [key.column for key in samples.keys]
+    for column in set(names) & set(columns):
+        whole = grouper.by([c for c in columns if c != column])
+        own, all_rows = (np.bincount(s.of_row)[s.of_row] for s in (samples, whole))
+        if (is_stray := (own <= 2) & (all_rows > 3 * own)).any():
+            row = int(np.argmax(is_stray))
+            raise InputError(
+                f"{table.place(row, column)}: {table.body.row(row)[column]!r} differs from the "
+                f"other rows of sample {whole.name(row)}. Correct it, or name the columns that "
+                "make a sample with --sample."
+            )
 
 
 def _unfamiliar(table: Table, columns: list[int]) -> list[int]:

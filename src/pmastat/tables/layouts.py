@@ -10,7 +10,9 @@ from pmastat.tables.headings import Role, role
 from pmastat.tables.margins import find_header
 from pmastat.tables.numbers import is_number
 from pmastat.tables.request import Layout, Request
+from pmastat.tables.sections import check_one_table, is_total_label
 from pmastat.tables.sheet import Sheet
+from pmastat.tables.spanning import with_corner_lowered
 from pmastat.text import fold, listing
 
 _NAME_THE_COLUMNS = "Name the columns with --taxon and --count, or give --layout."
@@ -52,6 +54,7 @@ def recognise(sheet: Sheet, request: Request) -> Plan:
     options = (*request.describing, *request.where, request.taxon, request.count)
     named = {fold(name) for name in options if name}
     header = find_header(sheet, lambda text: role(text) or fold(text) in named)
+    sheet, header = with_corner_lowered(sheet, header)
     table = Table.under(sheet, header, request.decimal)
     if not len(table):
         raise NoCountsError(f"{table.source} has a header but no rows of data.")
@@ -88,6 +91,8 @@ def _decide(evidence: Evidence) -> Reading:
             return Reading(Layout.SAMPLES_IN_ROWS)
         if taxon is None:
             return _without_known_names(evidence)
+    if taxon is not None and not set(evidence.keys) - {taxon} and not evidence.unexplained(taxon):
+        check_one_table(evidence.table, taxon)
     if request.layout is Layout.TAXA_IN_ROWS:
         return _taxa_in_rows(evidence, _last_leading_text(evidence) if taxon is None else taxon)
     if taxon is None:
@@ -210,13 +215,18 @@ def _has_a_column_per_sample(
 ) -> bool:
     if len({headings.words(evidence.free[column]) for column in counts}) < len(counts):
         return True  # Count, Count, Count under a row of sites
-    if amounts and all(headings.is_stage_label(evidence.free[column]) for column in amounts):
-        return False
+    labels = [evidence.free[column] for column in amounts]
+    if headings.are_stage_labels(labels):
+        return len(set(labels)) < len(labels)  # Larvae, Adults, Larvae, Adults under a row of sites
     if counts and evidence.role(counts[0]) is Role.COUNT:
         return evidence.adds_up(counts[0], amounts)
     samples = {*amounts, *evidence.keys} - {taxon, *evidence.texts}
     if len(samples) > 1:
-        return not evidence.repeats(taxon, *evidence.with_role(Role.STAGE))
+        # Under a total, the taxa may be listed again with their shares.
+        has_total = (
+            not evidence.unexplained(taxon) and evidence.head.matches(taxon, is_total_label).any()
+        )
+        return bool(has_total) or not evidence.repeats(taxon, *evidence.with_role(Role.STAGE))
     if counts:
         return False
     return not evidence.unexplained(taxon) if amounts else evidence.labels_metadata(taxon)

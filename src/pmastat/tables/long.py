@@ -10,12 +10,14 @@ from pmastat.tables import headings
 from pmastat.tables.cells import Table
 from pmastat.tables.evidence import TELLING_SHARE
 from pmastat.tables.extra_rows import without_repeated_headers, without_totals
-from pmastat.tables.headings import KEY_ROLES, Role, with_role
+from pmastat.tables.headings import KEY_ROLES, TAXON_ROLES, Role, with_role
 from pmastat.tables.layouts import Plan
 from pmastat.tables.numbers import is_missing
 from pmastat.tables.portals import only_abundances
 from pmastat.tables.records import Records, abundances, has_percent_signs
 from pmastat.tables.request import Request, TaxonNames, columns_found, columns_named
+from pmastat.tables.sections import without_appendix
+from pmastat.tables.spellings import is_year
 from pmastat.tables.taxon_columns import rank_columns, row_taxa
 from pmastat.text import counted, listing
 
@@ -26,11 +28,15 @@ def read_long(plan: Plan, request: Request) -> Records:
     taxon, counts = plan.reading.taxon, list(plan.reading.counts)
     table = without_repeated_headers(plan.table)
     keys = sorted(columns_found(table, request.sample)) or with_role(table.names, *KEY_ROLES)
-    table = without_totals(table, [taxon, *keys], counts).where(request.where)
-    ignored = {*counts, *columns_named(table, request.ignore, "--ignore")}
+    if not set(range(len(table.names))) - {taxon, *counts, *with_role(table.names, *TAXON_ROLES)}:
+        table = without_appendix(table, taxon, counts, request.names)  # of its one sample
+    table = without_totals(table, [taxon, *keys], counts, rank_columns(table, taxon).values())
+    table = table.where(request.where)
+    ignored = {taxon, *counts, *columns_named(table, request.ignore, "--ignore")}
     table, stated = only_abundances(table, keys, ignored)
     if len(counts) == 1:
-        stated = stated or headings.stated_values(table.names[counts[0]])
+        heading = f"{table.names[counts[0]]} {table.unit(counts[0])}".strip()
+        stated = stated or headings.stated_values(heading)
     if counts and has_percent_signs(table, counts):
         stated = "percentages"
 
@@ -61,9 +67,11 @@ def read_long(plan: Plan, request: Request) -> Records:
         taxa.notes,
     )
     labels = [table.names[column] for column in counts]
-    if len(counts) > 1 and not all(map(headings.is_stage_label, labels)):
-        return _sample_for_each_column(records, values, labels)
-    return records
+    if len(counts) <= 1:
+        return records
+    if headings.are_stage_labels(labels):
+        return replace(records, notes=(*records.notes, f"Life stages added: {listing(labels)}."))
+    return _sample_for_each_column(records, values, labels)
 
 
 def _without_metrics(table: Table, taxon: int, names: TaxonNames) -> Table:
@@ -107,7 +115,8 @@ def _sample_for_each_column(records: Records, values: FloatArray, labels: list[s
     """Repeat the rows for each column of counts, with the column's heading as their replicate."""
     table = records.table
     rows, columns = len(table), len(labels)
-    heading = "replicate" if table.find("replicate") is None else "column"
+    heading = "year" if all(map(is_year, labels)) else "replicate"
+    heading = heading if table.find(heading) is None else "column"
     stacked = table.take(np.repeat(np.arange(rows), columns))
     stacked = stacked.with_column(heading, labels, np.tile(np.arange(columns), rows))
     return replace(

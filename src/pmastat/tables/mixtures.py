@@ -1,5 +1,8 @@
 """Stopping before rows that belong apart are put together."""
 
+import re
+from collections.abc import Iterable
+
 import numpy as np
 
 from pmastat.arrays import IntArray
@@ -19,16 +22,24 @@ from pmastat.tables.headings import (
 from pmastat.tables.records import Records, combine, first_rows, size
 from pmastat.tables.request import Request, columns_found
 from pmastat.tables.samples import Key, Samples
-from pmastat.text import counted, listing
+from pmastat.text import counted, fold, listing
 
 _ROWS_OF_A_PART = 5
+_GEAR = re.compile(
+    r"(?:petite |travell?ing )?(kick|ponar|surber|hess|ekman|multi-? ?plate|hester-? ?dendy|sweep)"
+    r"[- ]?(?:net|grab|sampler?)?"
+)
 _STAGE_CODES = frozenset(["l", "p", "a", "n", "i", "j", "x", "lv", "pu", "ad", ""])
 
 
-def check_one_method(table: Table, request: Request) -> None:
-    """Refuse several sampling methods, unless an option shows that the user knows of them."""
+def check_one_method(table: Table, request: Request, columns: Iterable[int] = ()) -> None:
+    """Refuse several sampling methods, unless an option shows that the user knows of them.
+
+    Any of `columns` that holds the names of gear is a method column, whatever its heading.
+    """
     known = columns_found(table, [*request.sample, *request.where, *request.ignore])
-    for column in with_role(table.names, Role.METHOD):
+    geared = [c for c in columns if role(table.names[c]) is None and _holds_gear(table, c)]
+    for column in [*with_role(table.names, Role.METHOD), *geared]:
         if column in known:
             continue
         if len(methods := [value for value in Key.of(table, column).values if value]) > 1:
@@ -38,6 +49,11 @@ def check_one_method(table: Table, request: Request) -> None:
                 f"are not comparable. Choose one with --where {_typed(f'{name}={methods[0]}')}, "
                 f"or add {name} to --sample to keep them all."
             )
+
+
+def _holds_gear(table: Table, column: int) -> bool:
+    texts = table.body.take_rows(slice(None, None, len(table) // 5000 + 1)).distinct(column)[1]
+    return len({match[1] for text in texts[:50] if (match := _GEAR.fullmatch(fold(text)))}) > 1
 
 
 def check_not_merged(records: Records, samples: Samples, columns: list[int]) -> None:

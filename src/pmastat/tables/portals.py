@@ -7,16 +7,16 @@ import numpy as np
 from pmastat.arrays import BoolArray
 from pmastat.errors import InputError
 from pmastat.tables.cells import Table
-from pmastat.tables.headings import Role, stated_values, with_role, words
+from pmastat.tables.headings import Role, role, stated_values, with_role, words
 from pmastat.tables.samples import Grouper
 from pmastat.text import counted, listing
 
 _COUNT = re.compile(
-    r"(total |individual |taxon |raw )?(counts?|abundance)|individuals?|ind|organisms|specimens"
-    r"|(number|no)( of)?( individuals| organisms)?|n|#|none|(dna )?(sequence )?reads"
+    r"(total |individual |taxon |raw )?(counts?|abundance)|ind(iv\w*|s)?|organisms|specimens"
+    r"|(number|no)( of)?( individuals| organisms)?|n|#|none|each|cnt|ct|(dna )?(sequence )?reads"
 )
 _MEASUREMENT = re.compile(
-    r"length|weight|mass|width|height|volume|\b([mck]?[mg]|ug|lb|oz|in)\b(?! ?2)"
+    r"length|weight|mass|width|height|volume|scale|\b([mck]?[mg]|ug|lb|oz|in)\b(?! ?2)"
 )
 
 
@@ -38,11 +38,14 @@ def _one_kind(table: Table, column: int, keys: list[int]) -> tuple[Table, str | 
     usable = {kind for kind in found if kind and kind != "measurements"}
     wanted = "counts" if "counts" in usable else min(usable) if len(usable) == 1 else None
     spellings = {words(text) for text, kind in kinds.items() if kind == wanted}
-    if wanted is None or (wanted == "densities" and len(spellings) > 1):
+    # An unknown characteristic is something else, but an unknown unit may be the same thing.
+    is_unclear = None in found and role(table.names[column]) is Role.UNIT
+    if wanted is None or is_unclear or (wanted == "densities" and len(spellings) > 1):
         raise InputError(
             f"{table.source}: {table.label(column)} says that the values are {listing(kinds)}. "
             "Keep the rows of one kind of abundance with --where "
-            f"{table.label(column)}=VALUE; lengths and weights cannot be used."
+            f"{table.label(column)}=VALUE; scales, lengths and weights cannot be used. If all "
+            f"are counts, give --ignore {table.label(column)}."
         )
     is_wanted = table.body.matches(column, lambda text: kinds.get(text, wanted) == wanted)
     if len(usable) > 1:

@@ -11,11 +11,12 @@ from pmastat.errors import InputError
 from pmastat.tables.assembly import assemble
 from pmastat.tables.cells import Source, Where, parse_where
 from pmastat.tables.count_table import CountTable, Recognised
-from pmastat.tables.headings import KEY_ROLES, role
+from pmastat.tables.headings import KEY_ROLES, role, words
 from pmastat.tables.layouts import Plan, recognise
 from pmastat.tables.long import read_long
 from pmastat.tables.matrices import is_matrix, read_matrix
 from pmastat.tables.numbers import decimal_mark
+from pmastat.tables.records import Records
 from pmastat.tables.request import (
     HasGroups,
     Layout,
@@ -28,6 +29,7 @@ from pmastat.tables.request import (
 from pmastat.tables.sources import Document, open_document
 from pmastat.tables.taxonomy import load_taxonomy
 from pmastat.tables.transposed import read_transposed
+from pmastat.tables.units import stated_in_titles
 from pmastat.tables.wide import read_wide
 from pmastat.text import fold, listing
 
@@ -151,6 +153,7 @@ def _read_sheet(plan: Plan, request: Request, title: str, titles: tuple[str, ...
         records, taxon = read_wide(plan.table, request), ""
     else:
         records = read_long(plan, request)
+    records = _with_titles(records, plan, title, request)
     recognised = Recognised(
         reading.layout.value,
         sheet=title or None,
@@ -159,3 +162,16 @@ def _read_sheet(plan: Plan, request: Request, title: str, titles: tuple[str, ...
         sheets=titles,
     )
     return assemble(records, request, recognised)
+
+
+def _with_titles(records: Records, plan: Plan, title: str, request: Request) -> Records:
+    """Take the kind of values from the titles, if nothing nearer to them states it."""
+    is_tally = records.layout is Layout.INDIVIDUALS
+    has_counts = is_tally or any(words(name) in ("count", "counts") for name in plan.table.names)
+    if records.stated_values or request.values or has_counts:
+        return records
+    above = (text for row in range(plan.header) for text in plan.sheet.row(row)[:2] if text)
+    if (stated := stated_in_titles([title, *above])) is None:
+        return records
+    note = f"A title says that the values are {stated}; --values counts overrides it."
+    return replace(records, stated_values=stated, notes=(*records.notes, note))

@@ -16,6 +16,7 @@ from pmastat.tables.sheet import BLANK, Texts
 from pmastat.text import counted
 
 _LEAST_ROWS_OF_A_SAMPLE = 3
+_DITTO_MARKS = frozenset(['"', "''", "“", "”", "″", "〃", '-"-', "ditto", "Ditto"])
 _LEAST_SHARE_OF_DITTOS = 0.25  # fewer blanks than this are omissions, not a way of writing
 
 
@@ -36,6 +37,12 @@ class Key:
         index, texts = table.body.distinct(column)
         merged, values = merge_spellings(texts, table.names[column])
         index = index if len(values) == len(texts) else merged[index]
+        if marks := [number for number, value in enumerate(values[1:], 1) if value in _DITTO_MARKS]:
+            source = np.maximum.accumulate(
+                np.where(np.isin(index, marks), 0, np.arange(len(index)))
+            )
+            index, used = pd.factorize(index[source])
+            values = [values[number] for number in used]
         return cls(column, table.names[column], index, values)
 
     @property

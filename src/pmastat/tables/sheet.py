@@ -124,6 +124,13 @@ def column_letters(number: int) -> str:
     return letters
 
 
+def column_number(letters: str) -> int:
+    """1 for A, 27 for AA."""
+    return sum(
+        (ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1])
+    )
+
+
 def check_size(name: str, rows: int, columns: int, limit: int = MAX_CELLS) -> None:
     if rows * columns > limit or columns > MAX_COLUMNS:
         raise InputError(

@@ -38,6 +38,10 @@ def comparable(texts: Sequence[str], heading: str = "") -> list[str]:
     return keys
 
 
+def is_year(text: str) -> bool:
+    return bool(re.fullmatch(r"(19|20)\d\d", text))
+
+
 def _is_date(text: str) -> bool:
     """Whether a text is a date with a four-digit year, and could be nothing else."""
     return bool(re.search(r"\d{4}", text)) and not text.isdigit() and bool(_readings(text))

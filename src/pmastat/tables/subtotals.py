@@ -20,11 +20,11 @@ _TOTAL = re.compile(r"^total[ _]+|[ _]+\(?total\)?$", re.IGNORECASE)
 
 def find_subtotals(values: csr_array, taxa: Sequence[str], taxonomy: Taxonomy) -> list[int]:
     """The taxa that, in every sample, equal the sum of their members or of the taxa after them."""
-    higher = {column: key for column, name in enumerate(taxa) if (key := _higher_taxon(name))}
+    higher = {column: key for column, name in enumerate(taxa) if (key := higher_taxon(name))}
     if not higher:
         return []
     totals = values.sum(axis=0)
-    lineages = [_lineage(name, taxonomy) for name in taxa]
+    lineages = [lineage_keys(name, taxonomy) for name in taxa]
     members: dict[str, list[int]] = {}
     for column, lineage in enumerate(lineages):
         for key in lineage:
@@ -58,12 +58,12 @@ def find_subtotals(values: csr_array, taxa: Sequence[str], taxonomy: Taxonomy) -
 def name_lone_totals(labels: list[str], names: TaxonNames) -> list[str]:
     """Read `Total Chironomidae` as Chironomidae if no other label is, or may be, one of them."""
     bare = [_TOTAL.sub("", label) for label in labels]
-    totals = {c: _higher_taxon(name) for c, name in enumerate(bare) if name != labels[c]}
+    totals = {c: higher_taxon(name) for c, name in enumerate(bare) if name != labels[c]}
     if not any(totals.values()):
         return labels
     others = [c for c, name in enumerate(bare) if readings(name) and not role(name)]
     lineages = {
-        c: _lineage(bare[c], names.taxonomy) for c in others if not describes_samples(bare[c])
+        c: lineage_keys(bare[c], names.taxonomy) for c in others if not describes_samples(bare[c])
     }
 
     def is_lone(column: int) -> bool:
@@ -73,14 +73,14 @@ def name_lone_totals(labels: list[str], names: TaxonNames) -> list[str]:
     return [bare[c] if totals.get(c) and is_lone(c) else label for c, label in enumerate(labels)]
 
 
-def _higher_taxon(name: str) -> str:
+def higher_taxon(name: str) -> str:
     """The key of a name that is exactly a built-in taxon above the genus, or nothing."""
     key = name_key(name)
     lineage = built_in().scientific.get(key) or built_in().common.get(key)
     return lineage[-1].key if lineage and not lineage[-1].is_within("genus") else ""
 
 
-def _lineage(name: str, taxonomy: Taxonomy) -> list[str]:
+def lineage_keys(name: str, taxonomy: Taxonomy) -> list[str]:
     """The keys of the name's built-in taxa; none if it is unknown."""
     lineages = taxonomy.identify(name).lineages
     return [taxon.key for taxon in lineages[0] if taxon.built_in] if lineages else []

@@ -9,12 +9,15 @@ from pmastat.errors import InputError
 from pmastat.tables import headings
 from pmastat.tables.cells import Table
 from pmastat.tables.contents import holds_text, is_sum, rough_values
+from pmastat.tables.extra_rows import without_repeated_headers
 from pmastat.tables.headings import KEY_ROLES, ROW_ROLES, TAXON_ROLES, VALUE_ROLES, Role, role
 from pmastat.tables.layouts import Plan
 from pmastat.tables.mixtures import check_one_method
 from pmastat.tables.records import Records
 from pmastat.tables.request import Layout, Request, columns_found
 from pmastat.tables.sheet import Sheet
+from pmastat.tables.spanning import spread_over_parts
+from pmastat.tables.spellings import is_year
 from pmastat.tables.taxon_columns import row_taxa
 from pmastat.tables.wide import read_wide
 from pmastat.text import listing
@@ -23,13 +26,14 @@ _MOST_METADATA_ROWS = 60
 _DERIVED = re.compile(r"^%|[ _(]%\)?$|/m[23²³]")
 _SUMS_BEYOND_CHANCE = 5  # different ones, before an oddly headed column is taken for a total
 _PLAIN_STATISTICS = ("total", "sum", "mean", "average")  # beside which MAX is no site's code
+_POOLED = ("composite", "pooled", "combined", "all")
 _NOT_SAMPLES = (*TAXON_ROLES, *ROW_ROLES, Role.UNIT, Role.METHOD)
 
 
 def read_transposed(plan: Plan, request: Request) -> Records:
     """Turn the sheet so that samples are in rows, and read that."""
     heading = _row_of_headings(plan)
-    below = Table.under(plan.sheet, heading, request.decimal)
+    below = without_repeated_headers(Table.under(plan.sheet, heading, request.decimal))
     on_taxa = {
         name: values
         for name, values in request.where.items()
@@ -43,6 +47,8 @@ def read_transposed(plan: Plan, request: Request) -> Records:
 
     top = plan.sheet.take_rows(np.array(_rows_above(plan, heading)))
     samples = _sample_columns(below.take(slice(start, None)), top, plan.reading.taxon, request)
+    if len(top) > 1 and headings.are_stage_labels(top.take_columns(samples).row(-1)):
+        top = spread_over_parts(top, samples)
     labels = _labels(top, samples)
     labels += [name or _beside(below.body, row, samples) for row, name in enumerate(names)]
     whole = replace(
@@ -56,7 +62,7 @@ def read_transposed(plan: Plan, request: Request) -> Records:
         whole.codes.any(axis=1) & np.array([label is not None for label in labels])
     )
     turned = whole.take_rows(kept).transpose()
-    table = replace(below, names=tuple(labels[row] or "" for row in kept), body=turned)
+    table = replace(below, names=tuple(labels[row] or "" for row in kept), body=turned, units=())
     on_samples = {name: values for name, values in request.where.items() if name not in on_taxa}
     ignored = tuple(name for name in request.ignore if below.find(name) is None)
     records = read_wide(
@@ -70,7 +76,7 @@ def read_transposed(plan: Plan, request: Request) -> Records:
         if below.names[column] and (below.is_numeric(column) or not role(below.names[column]))
     ]
     notes = [f"Not read as samples: {listing(skipped, 20)}."] if skipped else []
-    kinds = {_derived(below.names[column]) for column in samples}
+    kinds = {_derived(below, column) for column in samples}
     return replace(
         records,
         layout=Layout.TAXA_IN_ROWS,
@@ -94,7 +100,8 @@ def _rows_above(plan: Plan, heading: int) -> list[int]:
         texts = plan.sheet.row(row)
         beyond = [text for text in texts[plan.reading.taxon + 1 :] if text]
         label = next((text for text in reversed(texts[: plan.reading.taxon + 1]) if text), "")
-        is_labelled = role(label) is not None or not label
+        headed = [text for text in plan.sheet.row(heading)[plan.reading.taxon + 1 :] if text]
+        is_labelled = role(label) is not None or not label or len(beyond) == len(headed)
         is_form = any(text.endswith(":") for text in beyond)
         if row >= plan.header or (len(beyond) > 1 and is_labelled and not is_form):
             rows.append(row)
@@ -126,9 +133,8 @@ def _sample_columns(taxa: Table, top: Sheet, taxon: int, request: Request) -> li
     ]
     samples = [column for column in possible if not is_text[column]]
     # Beside counts, percentages and densities repeat the same samples.
-    samples = [column for column in samples if not _derived(taxa.names[column])] or samples
-    if any(headings.words(name) in _PLAIN_STATISTICS for name in taxa.names):
-        samples = [column for column in samples if not headings.is_statistic(taxa.names[column])]
+    samples = [column for column in samples if not _derived(taxa, column)] or samples
+    samples = _without_statistics(taxa.names, rows, samples)
     # What stands before the names is a code, unless the names come last.
     samples = [column for column in samples if column > taxon] or samples
     # Words among the samples are mistakes to report.
@@ -136,13 +142,28 @@ def _sample_columns(taxa: Table, top: Sheet, taxon: int, request: Request) -> li
     samples = sorted([*samples, *between])
     if len(samples) > 2:
         values = rough_values(rows.take_columns(samples))
-        if len(set(values[:, -1])) >= _SUMS_BEYOND_CHANCE and is_sum(values[:, -1], values[:, :-1]):
+        is_named = headings.words(taxa.names[samples[-1]]) in _POOLED
+        is_telling = is_named or len(set(values[:, -1])) >= _SUMS_BEYOND_CHANCE
+        if is_telling and is_sum(values[:, -1], values[:, :-1]):
             samples = samples[:-1]
     if not samples:
         raise InputError(
             f"{taxa.source} has no columns of samples beside {taxa.label(taxon)}. Check --layout."
         )
     return samples
+
+
+def _without_statistics(names: tuple[str, ...], rows: Sheet, samples: list[int]) -> list[int]:
+    """Beside Total or Mean, SD is a statistic too, unless the total includes it."""
+    if not any(headings.words(name) in _PLAIN_STATISTICS for name in names):
+        return samples
+    coded = [c for c in samples if headings.words(names[c]) not in _PLAIN_STATISTICS]
+    plain = [c for c in samples if not headings.is_statistic(names[c])]
+    for total in set(samples) - set(coded) if coded != plain else ():
+        values = rough_values(rows.take_columns([total, *coded]))
+        if is_sum(values[:, 0], values[:, 1:]):
+            return coded
+    return plain
 
 
 def _is_about_taxa(heading: str, top: Sheet, column: int) -> bool:
@@ -153,10 +174,13 @@ def _is_about_taxa(heading: str, top: Sheet, column: int) -> bool:
     return role(heading) in _NOT_SAMPLES
 
 
-def _derived(heading: str) -> str | None:
-    """`percentages` or `densities` if a heading says so; M2 alone is a sample's code."""
-    is_plain = role(heading) in (Role.PERCENTAGE, Role.DENSITY) and len(heading) != 2
-    return headings.stated_values(heading) if is_plain or _DERIVED.search(heading) else None
+def _derived(table: Table, column: int) -> str | None:
+    """`percentages` or `densities` if a heading says so; one M2 or RA is a sample's code."""
+    heading = table.names[column]
+    is_plain = role(heading) in (Role.PERCENTAGE, Role.DENSITY)
+    is_plain = is_plain and (len(heading) != 2 or table.names.count(heading) > 1)
+    is_stated = is_plain or _DERIVED.search(heading)
+    return headings.stated_values(heading if is_stated else table.unit(column))
 
 
 def _labels(top: Sheet, samples: list[int]) -> list[str | None]:
@@ -167,13 +191,23 @@ def _labels(top: Sheet, samples: list[int]) -> list[str | None]:
         values = [text for text in top.take_columns(samples).row(row) if text]
         if all(role(text) in VALUE_ROLES for text in values) and len(top) > 1:
             labels.append(None)
+        elif headings.are_stage_labels(values) and len(top) > 1:
+            labels.append("life stage")
         elif role(label) in KEY_ROLES or (label and row < len(top) - 1):
             labels.append(label.rstrip(":"))
-        elif all(map(headings.is_replicate_label, values)) and len(top) > 1:
+        elif _are_replicates(values) and row > 0:
             labels.append("replicate")
+        elif all(map(is_year, values)) and len(top) > 1:
+            labels.append("year")
         else:
             labels.append("sample" if row == len(top) - 1 else "")
     return labels
+
+
+def _are_replicates(labels: list[str]) -> bool:
+    """Rep 1, Rep 2; or 1, 2, 1, 2 under a row of sites."""
+    recur = len(set(labels)) < len(labels) and all(len(label) == 1 for label in labels)
+    return recur or all(map(headings.is_replicate_label, labels))
 
 
 def _beside(sheet: Sheet, row: int, samples: list[int]) -> str:

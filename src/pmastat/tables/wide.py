@@ -1,6 +1,5 @@
 """Tables with a row for each sample and a column for each taxon."""
 
-import re
 from collections.abc import Collection
 
 import numpy as np
@@ -10,14 +9,15 @@ from pmastat.errors import InputError
 from pmastat.tables import headings
 from pmastat.tables.cells import Table
 from pmastat.tables.contents import holds_text, is_sum, numbers_the_rows, rough_values
-from pmastat.tables.extra_rows import without_repeated_headers, without_totals
+from pmastat.tables.extra_rows import without_repeated_headers, without_totals, without_traits
 from pmastat.tables.headings import KEY_ROLES, Role, role
 from pmastat.tables.records import Records, abundances, has_percent_signs
 from pmastat.tables.request import Layout, Request, TaxonNames, columns_found, columns_named
+from pmastat.tables.sections import find_appendix, is_total_label
 from pmastat.tables.subtotals import name_lone_totals
+from pmastat.tables.units import Headings
 from pmastat.text import listing
 
-_PERCENT_MARK = re.compile(r"^(%|pct|percent)[ _.]*|[ _.]*\(?(%|(?<![a-z])(pct|percent))\)?$", re.I)
 _SHORT = 2  # letters, up to which a heading such as X or N may be a code for a taxon
 
 
@@ -28,14 +28,16 @@ def read_wide(table: Table, request: Request, described: Collection[int] = ()) -
     columns_named(table, request.ignore, "--ignore")
     filters = [name for name in request.where if not request.names.recognises(name)]
     claimed = {*described, *columns_found(table, [*request.describing, *filters])}
-    labels, in_percent = _without_percent_marks(table.names, request.names)
-    labels = name_lone_totals(labels, request.names)
+    heads = Headings.of(table, request.names)
+    labels = name_lone_totals(heads.labels, request.names)
     is_text = holds_text(table.body)
-    taxa = _taxon_columns(table, labels, is_text, claimed, request.names)
+    taxa = _taxon_columns(table, labels, is_text, claimed | heads.derived, request.names)
+    taxa = _before_appendix(table, labels, taxa, request.names)
     others = sorted(set(range(len(labels))) - set(taxa))
 
     keys = keys or [c for c in others if role(table.names[c]) in KEY_ROLES]
     keys = keys or [c for c in others if is_text[c]][:1] or [c for c in others if c < taxa[0]][:1]
+    table = without_traits(table, keys[0]) if keys else table
     table = without_totals(table, keys, taxa).where(request.where)
     values = abundances(table, taxa, blank_is_zero=True)
     row, column = np.divmod(np.flatnonzero(values > 0), len(taxa))
@@ -50,18 +52,9 @@ def read_wide(table: Table, request: Request, described: Collection[int] = ()) -
         column,
         values[row, column],
         [labels[column] for column in taxa],
-        stated_values="percentages" if in_percent or has_percent_signs(table, taxa) else None,
+        stated_values="percentages" if has_percent_signs(table, taxa) else heads.kind,
         notes=(f"Not counted as taxa: {listing(left_out, 20)}.",) if left_out else (),
     )
-
-
-def _without_percent_marks(labels: tuple[str, ...], names: TaxonNames) -> tuple[list[str], bool]:
-    """Strip the % from headings such as `% Plecoptera`, if every taxon has one."""
-    bare = [_PERCENT_MARK.sub("", label) for label in labels]
-    marked = [name for name, label in zip(bare, labels, strict=True) if name != label]
-    if names.share(marked) > 0.5 and not any(map(names.recognises, set(labels) & set(bare))):
-        return bare, True
-    return list(labels), False
 
 
 def _taxon_columns(
@@ -71,7 +64,7 @@ def _taxon_columns(
     are_codes = np.median([len(label) for label in labels]) <= _SHORT
     known, unknown = [], []
     for column, label in enumerate(labels):
-        if column in claimed or not label or _PERCENT_MARK.search(label):
+        if column in claimed or not label:
             continue
         if names.recognises(label):
             known.append(column)
@@ -83,6 +76,18 @@ def _taxon_columns(
     taxa = sorted([*known, *unknown])
     _check_headed(table, taxa, is_text, claimed)
     return taxa
+
+
+def _before_appendix(
+    table: Table, labels: list[str], taxa: list[int], names: TaxonNames
+) -> list[int]:
+    others = set(range(taxa[0], len(labels))).difference(taxa)
+    if not (totals := [column for column in others if is_total_label(labels[column])]):
+        return taxa
+    columns = sorted([*taxa, *totals])
+    cells = table.body.take_columns(columns)
+    appendix = find_appendix(table.source, [labels[c] for c in columns], cells, names)
+    return sorted(set(taxa).difference(columns[place] for place in appendix))
 
 
 def _words_among_taxa(

@@ -19,11 +19,15 @@ from python_calamine import (
 )
 
 from pmastat.errors import InputError
-from pmastat.tables.sheet import BLANK, Codes, Sheet, TextPool, Texts, check_size
+from pmastat.tables.sheet import BLANK, Codes, Sheet, TextPool, Texts, check_size, column_number
 
 MAX_WORKBOOK_CELLS = 30_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
+UNCALCULATED = "#FORMULA WITHOUT A SAVED VALUE!"
 _THOUSANDS_POINT = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
+_BARE_FORMULA = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -37,7 +41,8 @@ class Workbook:
     def __init__(self, name: str, data: bytes) -> None:
         self._name = name
         try:
-            members = zipfile.ZipFile(io.BytesIO(data)).infolist() if data.startswith(_ZIP) else []
+            self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
+            members = self._archive.infolist() if self._archive else []
             if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
                 raise InputError(
                     f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e9:g} GB. "
@@ -62,11 +67,22 @@ class Workbook:
         pool = TextPool()
         values = np.fromiter(map(_distinguished, chain.from_iterable(rows)), dtype=object)
         codes = _encode(values, pool).reshape(len(rows), len(rows[0]) if rows else 0)
+        for row, column in self._uncalculated(title):
+            codes[row : row + 1, column : column + 1] = pool.encode([UNCALCULATED])
         if not self._is_ods:
             _fill_merged_labels(codes, cells, values.reshape(codes.shape))
         typed = (cell for cell in pd.unique(values) if type(cell) is str)
         grouped = frozenset(filter(_THOUSANDS_POINT.fullmatch, map(str.strip, typed)))
         return replace(pool.sheet(name, np.asfortranarray(codes)), typed=grouped)
+
+    def _uncalculated(self, title: str) -> list[tuple[int, int]]:
+        """The formulas that a script wrote without their values, which calamine gives as blanks."""
+        part = f"xl/worksheets/sheet{self.titles.index(title) + 1}.xml"  # as scripts name them
+        if self._archive is None or part not in self._archive.namelist():
+            return []
+        xml = self._archive.read(part)
+        found = _BARE_FORMULA.findall(xml) if b"</f>" in xml else []
+        return [(int(row) - 1, column_number(letters.decode()) - 1) for letters, row in found]
 
     def _unreadable(self, error: Exception) -> InputError:
         return InputError(
