@@ -1,20 +1,18 @@
 """Tables with a row for each taxon and a column for each sample."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
-from pmastat.errors import InputError
 from pmastat.tables import headings
 from pmastat.tables.cells import Table
-from pmastat.tables.contents import holds_text, is_sum, rough_values
 from pmastat.tables.extra_rows import without_repeated_headers
-from pmastat.tables.headings import KEY_ROLES, ROW_ROLES, TAXON_ROLES, VALUE_ROLES, Role, role
+from pmastat.tables.headings import KEY_ROLES, TAXON_ROLES, VALUE_ROLES, role
 from pmastat.tables.layouts import Plan
 from pmastat.tables.mixtures import check_one_method
 from pmastat.tables.records import Records
-from pmastat.tables.request import Layout, Request, columns_found
+from pmastat.tables.request import Layout, Request
+from pmastat.tables.sample_columns import derived_values, sample_columns
 from pmastat.tables.sheet import Sheet
 from pmastat.tables.spanning import spread_over_parts
 from pmastat.tables.spellings import is_year
@@ -23,11 +21,6 @@ from pmastat.tables.wide import read_wide
 from pmastat.text import listing
 
 _MOST_METADATA_ROWS = 60
-_DERIVED = re.compile(r"^%|[ _(]%\)?$|/m[23²³]")
-_SUMS_BEYOND_CHANCE = 5  # different ones, before an oddly headed column is taken for a total
-_PLAIN_STATISTICS = ("total", "sum", "mean", "average")  # beside which MAX is no site's code
-_POOLED = ("composite", "pooled", "combined", "all")
-_NOT_SAMPLES = (*TAXON_ROLES, *ROW_ROLES, Role.UNIT, Role.METHOD)
 
 
 def read_transposed(plan: Plan, request: Request) -> Records:
@@ -46,7 +39,7 @@ def read_transposed(plan: Plan, request: Request) -> Records:
     start = _first_taxon(below, names, request)
 
     top = plan.sheet.take_rows(np.array(_rows_above(plan, heading)))
-    samples = _sample_columns(below.take(slice(start, None)), top, plan.reading.taxon, request)
+    samples = sample_columns(below.take(slice(start, None)), top, plan.reading.taxon, request)
     if len(top) > 1 and headings.are_stage_labels(top.take_columns(samples).row(-1)):
         top = spread_over_parts(top, samples)
     labels = _labels(top, samples)
@@ -76,7 +69,7 @@ def read_transposed(plan: Plan, request: Request) -> Records:
         if below.names[column] and (below.is_numeric(column) or not role(below.names[column]))
     ]
     notes = [f"Not read as samples: {listing(skipped, 20)}."] if skipped else []
-    kinds = {_derived(below, column) for column in samples}
+    kinds = {derived_values(below, column) for column in samples}
     return replace(
         records,
         layout=Layout.TAXA_IN_ROWS,
@@ -116,73 +109,6 @@ def _first_taxon(below: Table, names: list[str], request: Request) -> int:
     return 0
 
 
-def _sample_columns(taxa: Table, top: Sheet, taxon: int, request: Request) -> list[int]:
-    """Every column that nothing shows to be about the taxa, so that no sample is lost."""
-    is_taxon = taxa.body.matches(taxon, lambda name: role(name) is None)
-    rows = taxa.body.take_rows(is_taxon if is_taxon.any() else ~is_taxon)
-    is_text = holds_text(rows)
-    ignored = {taxon, *columns_found(taxa, request.ignore)}
-    is_headed = top.filled_columns()
-    is_filled = rows.filled_columns()
-    possible = [
-        column
-        for column, name in enumerate(taxa.names)
-        if column not in ignored
-        and (is_headed[column] or is_filled[column])
-        and not _is_about_taxa(name, top, column)
-    ]
-    samples = [column for column in possible if not is_text[column]]
-    # Beside counts, percentages and densities repeat the same samples.
-    samples = [column for column in samples if not _derived(taxa, column)] or samples
-    samples = _without_statistics(taxa.names, rows, samples)
-    # What stands before the names is a code, unless the names come last.
-    samples = [column for column in samples if column > taxon] or samples
-    # Words among the samples are mistakes to report.
-    between = [c for c in possible if samples and is_text[c] and samples[0] < c < samples[-1]]
-    samples = sorted([*samples, *between])
-    if len(samples) > 2:
-        values = rough_values(rows.take_columns(samples))
-        is_named = headings.words(taxa.names[samples[-1]]) in _POOLED
-        is_telling = is_named or len(set(values[:, -1])) >= _SUMS_BEYOND_CHANCE
-        if is_telling and is_sum(values[:, -1], values[:, :-1]):
-            samples = samples[:-1]
-    if not samples:
-        raise InputError(
-            f"{taxa.source} has no columns of samples beside {taxa.label(taxon)}. Check --layout."
-        )
-    return samples
-
-
-def _without_statistics(names: tuple[str, ...], rows: Sheet, samples: list[int]) -> list[int]:
-    """Beside Total or Mean, SD is a statistic too, unless the total includes it."""
-    if not any(headings.words(name) in _PLAIN_STATISTICS for name in names):
-        return samples
-    coded = [c for c in samples if headings.words(names[c]) not in _PLAIN_STATISTICS]
-    plain = [c for c in samples if not headings.is_statistic(names[c])]
-    for total in set(samples) - set(coded) if coded != plain else ():
-        values = rough_values(rows.take_columns([total, *coded]))
-        if is_sum(values[:, 0], values[:, 1:]):
-            return coded
-    return plain
-
-
-def _is_about_taxa(heading: str, top: Sheet, column: int) -> bool:
-    if len(heading) <= 2 and heading.upper() not in ("ID", "TV", "#", "%", "NO"):
-        return False  # a sample's code
-    if role(heading) in (Role.AMOUNT, Role.COUNT, Role.COUNTED):
-        return not top.codes[:-1, column].any()
-    return role(heading) in _NOT_SAMPLES
-
-
-def _derived(table: Table, column: int) -> str | None:
-    """`percentages` or `densities` if a heading says so; one M2 or RA is a sample's code."""
-    heading = table.names[column]
-    is_plain = role(heading) in (Role.PERCENTAGE, Role.DENSITY)
-    is_plain = is_plain and (len(heading) != 2 or table.names.count(heading) > 1)
-    is_stated = is_plain or _DERIVED.search(heading)
-    return headings.stated_values(heading if is_stated else table.unit(column))
-
-
 def _labels(top: Sheet, samples: list[int]) -> list[str | None]:
     """What each row above the taxa says of the samples; None if it only says Count."""
     labels: list[str | None] = []
@@ -191,10 +117,10 @@ def _labels(top: Sheet, samples: list[int]) -> list[str | None]:
         values = [text for text in top.take_columns(samples).row(row) if text]
         if all(role(text) in VALUE_ROLES for text in values) and len(top) > 1:
             labels.append(None)
-        elif headings.are_stage_labels(values) and len(top) > 1:
-            labels.append("life stage")
         elif role(label) in KEY_ROLES or (label and row < len(top) - 1):
             labels.append(label.rstrip(":"))
+        elif headings.are_stage_labels(values) and row > 0:
+            labels.append("life stage")
         elif _are_replicates(values) and row > 0:
             labels.append("replicate")
         elif all(map(is_year, values)) and len(top) > 1:
