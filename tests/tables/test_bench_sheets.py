@@ -5,7 +5,23 @@ import io
 import openpyxl
 import pytest
 
-from tests.tables.reading import LONG, TRANSPOSED, TWO_SITES, WIDE, cells, read, refusal, workbook
+from tests.tables.reading import (
+    FAMILIES,
+    LONG,
+    TRANSPOSED,
+    TWO_SITES,
+    WIDE,
+    cells,
+    read,
+    refusal,
+    workbook,
+)
+
+
+def with_column(heading, *values):
+    lines = zip(LONG.splitlines(), [heading, *values], strict=True)
+    return "\n".join(f"{line},{value}" for line, value in lines)
+
 
 TOTALLED = TRANSPOSED + "Total,15,45\n"
 SAME_SURVEY = {
@@ -77,6 +93,25 @@ SAME_SURVEY = {
         Weir,Baetidae,5,indiv.
         Weir,Perlidae,40,each""",
     "a title on counts and densities": "Raw counts behind the densities\n" + WIDE,
+    "metrics named for orders": TRANSPOSED + "Ephemeroptera abundance,12,5\nPlecoptera taxa,0,1",
+    "such a metric in a long table": LONG + "Weir,Plecoptera individuals,40",
+    "codes and scores": """
+        taxon,ITIS number,Sensitivity,Mill,Weir
+        Baetidae,100755,4,12,5
+        Elmidae,114093,5,3,0
+        Perlidae,102914,9,0,40""",
+    "raw and corrected counts": """
+        taxon,Mill,,Weir,
+        ,Raw,Corrected,Raw,Corrected
+        Baetidae,12,48,5,10
+        Elmidae,3,12,0,0
+        Perlidae,0,0,40,80""",
+    "a title on density": "Low Density Residential Study\n" + WIDE,
+    "a title on shares that do not add up": "Taxa and relative abundance\n" + WIDE,
+    "a unit of another column": with_column("length,unit", *["7,mm"] * 4),
+    "a density beside the count": with_column("abundance (ind/m2)", 48, 12, 20, 160),
+    "Darwin Core with both": with_column("organismQuantity,organismQuantityType", *["7,g"] * 4),
+    "a closing tally of records": LONG + "\nRecords:,4,",
     "a header on each page": TRANSPOSED.replace("Perlidae", "taxon,Mill,Weir\nPerlidae"),
 }
 
@@ -116,7 +151,6 @@ def test_sites_span_their_parts(parts, are_replicates, merged):
         (LONG.replace("count\n", "abundance\n,,no./m2\n"), "densities"),
         (TRANSPOSED.replace("\n", "\n,ind/m2,ind/m2\n", 1), "densities"),
         ("Density (individuals/m²)\n" + WIDE, "densities"),
-        ("Relative abundance (%)\n" + TRANSPOSED, "percentages"),
     ],
 )
 def test_a_stated_unit_is_believed(text, values):
@@ -142,6 +176,14 @@ def test_specimen_numbers_are_not_counts(heading):
         ("site,rep,Baetidae,Elmidae\nA,1,4,2\nA,2,6,2\nA,Mean,5,2\nB,1,1,9", ["A/1", "A/2", "B/1"]),
         ("taxon,SA,SB,SD,Total\nBaetidae,4,1,2,7\nElmidae,6,0,2,8", ["SA", "SB", "SD"]),
         ("taxon,SA,SB,Composite\nBaetidae,4,2,6\nElmidae,6,2,8", ["SA", "SB"]),
+        ("taxon,A,B,C,Mean,SE,CV\nBaetidae,4,2,6,4,1,50\nElmidae,6,2,1,3,2,88", ["A", "B", "C"]),
+        ("taxon,A,B,C,Total,Frequency\nBaetidae,4,2,6,12,3\nElmidae,6,0,1,7,2", ["A", "B", "C"]),
+        ("site,A,A\nseason,Spr,Sum\nBaetidae,4,2\nElmidae,1,9", ["A/Spr", "A/Sum"]),
+        (
+            "taxon,A,,B,\n,Spr,Sum,Spr,Sum\nBaetidae,4,2,5,1\nElmidae,1,9,2,3",
+            ["A/Spr", "A/Sum", "B/Spr", "B/Sum"],
+        ),
+        (WIDE + "NB-3,,,\nMill outfall (dry),,,", ["Mill", "Weir", "NB-3", "Mill outfall (dry)"]),
         (WIDE + "MAX,1,9,2\nMIN,7,7,7", ["Mill", "Weir", "MAX", "MIN"]),
         (WIDE + "MAX,12,3,40\nMIN,5,0,0", ["Mill", "Weir"]),
         (WIDE.replace("Mill", "Total Oil outfall"), ["Total Oil outfall", "Weir"]),
@@ -156,18 +198,13 @@ def test_samples_are_told_from_statistics(text, samples):
     assert list(cells(read(text))) == samples
 
 
-def with_column(heading, *values):
-    lines = zip(LONG.splitlines(), [heading, *values], strict=True)
-    return "\n".join(f"{line},{value}" for line, value in lines)
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         (TOTALLED + "Corydalidae,1,0", "Total adds up the taxa before it, but more follow"),
         (TRANSPOSED + "\ntaxon,Ford,Dam\nBaetidae,1,2", "row 6, column A (taxon) starts another"),
         ("taxon,count\nBaetidae,3\nSite: Weir\ntaxon,count\nBaetidae,9", "starts another table"),
-        (with_column("CollMeth", 1, 1, 2, 2), "several methods (1, 2)"),
+        (with_column("CollMeth", 1, 2, 2, 2), "--where CollMeth=2"),
         (with_column("Sample Type", "Kick", "Kick", "Ponar", "Ponar"), "several methods"),
         (with_column("unit", "count", "count", "Stück", "Stück"), "--ignore unit"),
         (with_column("unit", *["DAFOR scale"] * 4), "scales"),
@@ -187,3 +224,18 @@ def test_a_formula_without_a_value_is_no_zero():
     assert cells(read(workbook({"counts": rows}))) == {"Mill": TWO_SITES["Mill"]}
     rows[1][1] = "=10+2"
     assert "row 2, column B (Baetidae): '#FORMULA" in refusal(workbook({"counts": rows}))
+
+
+def test_a_title_on_shares_is_believed_if_they_add_up():
+    table = read("Relative abundance (%)\nsite,Baetidae,Elmidae\nMill,80,20\nWeir,33,66")
+    assert table.recognised.values == "percentages"
+
+
+def test_rows_like_the_others_are_no_footnotes():
+    table = read("site,taxon,notes\nA,Baetidae,damaged\n" + "Note Creek,Elmidae,\n" * 9)
+    assert table.n.tolist() == [1, 9]
+
+
+def test_a_column_that_numbers_the_taxa_is_no_sample():
+    rows = [f"{name},{number},7" for number, name in enumerate(FAMILIES, 1)]
+    assert list(cells(read("\n".join(["taxon,Lfd,Mill", *rows])))) == ["Mill"]

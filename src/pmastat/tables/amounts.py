@@ -51,7 +51,7 @@ def read_amounts(
     counted = _numbers_counted(described, column)
     differs = (amounts.totals > 0) & (counted > 0) & (counted != amounts.totals)
     if request.total and amounts.kind is Values.COUNTS and not request.values and differs.any():
-        amounts = _classify(values, _scale(amounts.totals))
+        amounts = _classify(values, scale_of(amounts.totals))
     n = np.where(amounts.is_count, amounts.totals, counted)
     return replace(amounts, n=n, total_column=column)
 
@@ -74,13 +74,13 @@ def _classify(values: csr_array, stated: str | None) -> Amounts:
     elif np.count_nonzero(~is_whole) <= _FEW * np.count_nonzero(~is_empty):
         kind, is_count = Values.COUNTS, is_whole
     else:
-        kind = _scale(totals[~is_whole])
+        kind = scale_of(totals[~is_whole])
         is_count = is_whole & ~_are_shares(totals) & (kind is Values.PERCENTAGES)
     is_count = is_count | is_empty
     return Amounts(counts, totals, is_count, np.where(is_count, totals, np.nan), kind)
 
 
-def _scale(totals: FloatArray) -> Values:
+def scale_of(totals: FloatArray) -> Values:
     """What values that are not counts must be, given their sums."""
     are_shares = _are_shares(totals[totals > 0])
     return Values.PERCENTAGES if 2 * are_shares.sum() >= len(are_shares) else Values.DENSITIES

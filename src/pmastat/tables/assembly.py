@@ -8,7 +8,7 @@ from scipy.sparse import coo_array, csr_array
 
 from pmastat.arrays import IntArray
 from pmastat.errors import InputError
-from pmastat.tables.amounts import is_fraction, read_amounts
+from pmastat.tables.amounts import is_fraction, read_amounts, scale_of
 from pmastat.tables.count_table import CountTable, Recognised
 from pmastat.tables.descriptions import Descriptions
 from pmastat.tables.headings import Role, role
@@ -50,6 +50,7 @@ def assemble(records: Records, request: Request, recognised: Recognised) -> Coun
     if request.values is Values.COUNTS:
         _check_whole(records, samples)
 
+    records = _believing_title(records, sums, request)
     amounts = read_amounts(sums.values, records.stated_values, described, request)
     sites, site_notes = described.sites(request.site)
     metadata, labels = described.metadata(sites)
@@ -117,6 +118,17 @@ def _without_subtotals(records: Records, subtotals: list[int]) -> Records:
         taxa=[name for name, stays in zip(records.taxa, is_taxon, strict=True) if stays],
         notes=(*records.notes, f"Left out as sums of their members: {names}."),
     )
+
+
+def _believing_title(records: Records, sums: _Sums, request: Request) -> Records:
+    """A title decides where nothing else does, but percentages must add up."""
+    titled = records.titled_values
+    if not titled or records.stated_values or request.values:
+        return records
+    if titled == Values.PERCENTAGES and scale_of(sums.values.sum(axis=1)) != titled:
+        return records
+    note = f"A title says that the values are {titled}; --values counts overrides it."
+    return replace(records, stated_values=titled, notes=(*records.notes, note))
 
 
 def _check_whole(records: Records, samples: Samples) -> None:

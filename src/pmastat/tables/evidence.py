@@ -110,6 +110,7 @@ class Evidence:
         # Individual may head a specimen's number, as may No.
         singular = [c for c in count if headings.words(self.free[c]) in _ONE_INDIVIDUAL]
         count = [c for c in count if c not in singular or not self._counts_up(c)]
+        count = [c for c in count if not headings.stated_values(self.free[c])] or count
         if count:
             return [column for column in count if column not in self.texts] or count
         amount = [column for column in amount if not self._counts_up(column)]
@@ -153,9 +154,9 @@ class Evidence:
         return size(group)
 
     def repeats(self, *columns: int) -> bool:
-        """Whether over a quarter of the filled rows repeat an earlier one in these columns."""
+        """Whether a quarter or more of the filled rows repeat an earlier one in these columns."""
         filled = int(np.count_nonzero(self.head.codes[:, columns[0]]))
-        return self.combinations(*columns) < 0.75 * filled
+        return self.combinations(*columns) <= 0.75 * filled
 
     def _varies_in_samples(self, column: int) -> bool:
         return self.combinations(column, *self.keys) > self.combinations(*self.keys)

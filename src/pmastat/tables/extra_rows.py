@@ -112,6 +112,8 @@ def _closing_statistics(
         label = max(body.texts[body.codes[row, labels]], default="")
         if named[row] != 1 or not is_summary(label) or _PLACE.search(label):
             break
+        if label.lower() == "sum" and not _tops_a_neighbour(body, row, amounts):
+            break
         closing[row] = label
     is_plain = len(labels) > 1 or any(
         _PLAIN.fullmatch(t) or _says_total(t) for t in closing.values()

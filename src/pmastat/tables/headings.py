@@ -148,8 +148,8 @@ _DESCRIPTOR_WORDS = re.compile(
     r"|ammonium|phosphate|phosphorus|calcium|chloride|sulph?ate|sulfate|chlorophyll|substrate"
     r"|canopy|cover|mesh|shade|shading|rainfall|duration|year|date|time|site|station|huc\d*|ecoregion|mile|rivmile|grids?|sorted|sub"
     r"sampl\w+|fraction|multiplier|factor|volume|effort|richness|diversity|evenness|shannon"
-    r"|simpson|index|score|ratio|hbi|fbi|bmwp|aspt|whpt|ibi|mmi|pma|eqr|ntaxa"
-    r"|(no|number|n|ept|of) (taxa|species|families))\b"
+    r"|simpson|dominance|index|score|ratio|hbi|fbi|bmwp|aspt|whpt|ibi|mmi|pma|eqr|ntaxa"
+    r"|(no|number|n|ept|of) (taxa|species|families)|\w+(ptera|idae|ta|ca|da) taxa)\b"
 )
 _CONCENTRATION = re.compile(r"\b([muμ]g l|[muμ]s cm)\b")
 _DESCRIPTORS = re.compile(

@@ -218,7 +218,9 @@ def _has_a_column_per_sample(
     labels = [evidence.free[column] for column in amounts]
     if headings.are_stage_labels(labels):
         return len(set(labels)) < len(labels)  # Larvae, Adults, Larvae, Adults under a row of sites
-    if counts and evidence.role(counts[0]) is Role.COUNT:
+    # Beside several samples, a frequency is the number of them that hold the taxon.
+    is_frequency = len(amounts) > 2 and all(fold(evidence.free[c])[:4] == "freq" for c in counts)
+    if counts and evidence.role(counts[0]) is Role.COUNT and not is_frequency:
         return evidence.adds_up(counts[0], amounts)
     samples = {*amounts, *evidence.keys} - {taxon, *evidence.texts}
     if len(samples) > 1:

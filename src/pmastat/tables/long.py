@@ -13,11 +13,12 @@ from pmastat.tables.extra_rows import without_repeated_headers, without_totals
 from pmastat.tables.headings import KEY_ROLES, TAXON_ROLES, Role, with_role
 from pmastat.tables.layouts import Plan
 from pmastat.tables.numbers import is_missing
-from pmastat.tables.portals import only_abundances
+from pmastat.tables.portals import only_abundances, units_of_others
 from pmastat.tables.records import Records, abundances, has_percent_signs
 from pmastat.tables.request import Request, TaxonNames, columns_found, columns_named
 from pmastat.tables.sections import without_appendix
 from pmastat.tables.spellings import is_year
+from pmastat.tables.subtotals import metrics_of_others
 from pmastat.tables.taxon_columns import rank_columns, row_taxa
 from pmastat.text import counted, listing
 
@@ -33,7 +34,7 @@ def read_long(plan: Plan, request: Request) -> Records:
     table = without_totals(table, [taxon, *keys], counts, rank_columns(table, taxon).values())
     table = table.where(request.where)
     ignored = {taxon, *counts, *columns_named(table, request.ignore, "--ignore")}
-    table, stated = only_abundances(table, keys, ignored)
+    table, stated = only_abundances(table, keys, ignored | units_of_others(table, counts))
     if len(counts) == 1:
         heading = f"{table.names[counts[0]]} {table.unit(counts[0])}".strip()
         stated = stated or headings.stated_values(heading)
@@ -78,6 +79,7 @@ def _without_metrics(table: Table, taxon: int, names: TaxonNames) -> Table:
     """Leave out rows such as Sum or Depth, which a wide table brings when it is made long."""
     texts = table.body.distinct(taxon)[1]
     metrics = {text: None for text in texts if headings.is_metric(text) and not names.knows(text)}
+    metrics |= {texts[place]: None for place in sorted(metrics_of_others(texts, names.taxonomy))}
     if not metrics or names.share([t for t in texts if t not in metrics]) < TELLING_SHARE:
         return table
     kept = table.take(~table.body.matches(taxon, metrics.__contains__))

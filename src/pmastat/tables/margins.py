@@ -12,7 +12,8 @@ _HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 60
 _MOST_SCORED_CELLS = 40
 _NOTE = re.compile(
-    r"[*†‡¹²³]|#(?!\s*\d+$)|```|\(?\d\)\s|(foot)?notes?\b|n\.?b\b|(source|legend|key|comments?)\s*:"
+    r"[*†‡¹²³]|#(?!\s*\d+$)|```|\(?\d\)\s|(foot)?notes?\b|n\.b\.|nb ?:|nb [a-z]{3}"
+    r"|(source|legend|key|comments?)\s*:"
     r"|(exported|generated|printed|prepared|created|identified|counted|checked|end of)\b",
     re.IGNORECASE,
 )
@@ -62,7 +63,8 @@ def count_footnotes(body: Sheet) -> int:
     notes = 0
     for row in tail:
         texts = [text for text in body.row(row) if text]
-        if _NOTE.match(texts[0]) and not _fills_row(body, texts):
+        is_label = texts[0].endswith(":") and _is_set_apart(body, row)
+        if is_label or (_NOTE.match(texts[0]) and not _fills_row(body, texts)):
             notes = len(body) - row
         elif _fills_row(body, texts) or any(map(is_number, texts)):
             break
@@ -72,7 +74,12 @@ def count_footnotes(body: Sheet) -> int:
 
 
 def _fills_row(body: Sheet, texts: list[str]) -> bool:
-    return len(texts) > 1 and (len(texts) == body.width or any(map(is_number, texts[1:])))
+    usual = np.median(np.count_nonzero(body.codes[:_HEAD_ROWS], axis=1))
+    return len(texts) > 1 and (bool(len(texts) >= usual) or any(map(is_number, texts[1:])))
+
+
+def _is_set_apart(body: Sheet, row: int) -> bool:
+    return bool(body.row_numbers[row] > body.row_numbers[row - 1] + 1)
 
 
 def _is_prose(body: Sheet, row: int, text: str) -> bool:
@@ -81,9 +88,9 @@ def _is_prose(body: Sheet, row: int, text: str) -> bool:
     above = body.take_rows(slice(max(0, row - _HEAD_ROWS), row))
     complete = above.take_rows(np.count_nonzero(above.codes, axis=1) > 1)
     longest = max((len(name.split()) for name in complete.distinct(column)[1]), default=0)
-    set_apart = body.row_numbers[row] > body.row_numbers[row - 1] + 1
+    set_apart = _is_set_apart(body, row)
     is_lone = np.count_nonzero(body.codes[row]) == 1
     if set_apart and is_lone and len(above) > 1 and (np.diff(above.row_numbers) == 1).all():
         return True
-    is_sentence = set_apart or re.search(r"[.)]$|[:=] ", text)
+    is_sentence = set_apart or re.search(r"\.$|^\(|[:=] ", text)
     return len(text.split()) > max(longest, 2) + (0 if is_sentence else 4)

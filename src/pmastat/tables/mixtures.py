@@ -42,7 +42,9 @@ def check_one_method(table: Table, request: Request, columns: Iterable[int] = ()
     for column in [*with_role(table.names, Role.METHOD), *geared]:
         if column in known:
             continue
-        if len(methods := [value for value in Key.of(table, column).values if value]) > 1:
+        key = Key.of(table, column)
+        commonest = np.argsort(-np.bincount(key.index), kind="stable")
+        if len(methods := [key.values[value] for value in commonest if key.values[value]]) > 1:
             name = table.label(column)
             raise InputError(
                 f"{table.source}: {name} has several methods ({listing(methods)}), whose samples "

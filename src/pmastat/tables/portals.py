@@ -7,7 +7,7 @@ import numpy as np
 from pmastat.arrays import BoolArray
 from pmastat.errors import InputError
 from pmastat.tables.cells import Table
-from pmastat.tables.headings import Role, role, stated_values, with_role, words
+from pmastat.tables.headings import KEY_ROLES, Role, role, stated_values, with_role, words
 from pmastat.tables.samples import Grouper
 from pmastat.text import counted, listing
 
@@ -16,7 +16,7 @@ _COUNT = re.compile(
     r"|(number|no)( of)?( individuals| organisms)?|n|#|none|each|cnt|ct|(dna )?(sequence )?reads"
 )
 _MEASUREMENT = re.compile(
-    r"length|weight|mass|width|height|volume|scale|\b([mck]?[mg]|ug|lb|oz|in)\b(?! ?2)"
+    r"length|weight|mass|width|height|volume|scale|\b([mck]?[mg]|ug|lb|oz)\b(?! ?2)|^in$"
 )
 
 
@@ -28,6 +28,27 @@ def only_abundances(table: Table, keys: list[int], ignored: set[int]) -> tuple[T
             table, stated = _one_kind(table, column, keys)
             kind = kind or stated
     return table, kind
+
+
+def units_of_others(table: Table, counts: list[int]) -> set[int]:
+    """Beside a plain count, the unit columns that belong to a density, a length or the like."""
+    if not all(role(table.names[column]) is Role.COUNT for column in counts):
+        return set()
+    return {
+        column
+        for column in with_role(table.names, Role.CHARACTERISTIC, Role.UNIT)
+        if words(table.names[column]) == "organism quantity type"
+        or (
+            role(table.names[column]) is Role.UNIT
+            and column
+            and _is_quantity(table, column - 1, counts)
+        )
+    }
+
+
+def _is_quantity(table: Table, column: int, counts: list[int]) -> bool:
+    is_other = column not in counts and role(table.names[column]) not in KEY_ROLES
+    return is_other and table.is_numeric(column)
 
 
 def _one_kind(table: Table, column: int, keys: list[int]) -> tuple[Table, str | None]:
@@ -75,6 +96,6 @@ def _check_none_lost(
 
 def _kind(text: str) -> str | None:
     spaced = words(text)
-    if _COUNT.fullmatch(spaced):
+    if _COUNT.fullmatch(re.sub(r" (in|per) (sub ?)?sample$", "", spaced)):
         return "counts"
     return "measurements" if _MEASUREMENT.search(spaced) else stated_values(text)

@@ -33,6 +33,8 @@ from pmastat.tables.units import stated_in_titles
 from pmastat.tables.wide import read_wide
 from pmastat.text import fold, listing
 
+_COUNTS = ("count", "counts", "no", "number", "raw")
+
 
 def read_counts(
     source: Source | ArrayLike | sparray | spmatrix,
@@ -153,7 +155,7 @@ def _read_sheet(plan: Plan, request: Request, title: str, titles: tuple[str, ...
         records, taxon = read_wide(plan.table, request), ""
     else:
         records = read_long(plan, request)
-    records = _with_titles(records, plan, title, request)
+    records = _with_titles(records, plan, title)
     recognised = Recognised(
         reading.layout.value,
         sheet=title or None,
@@ -164,14 +166,9 @@ def _read_sheet(plan: Plan, request: Request, title: str, titles: tuple[str, ...
     return assemble(records, request, recognised)
 
 
-def _with_titles(records: Records, plan: Plan, title: str, request: Request) -> Records:
-    """Take the kind of values from the titles, if nothing nearer to them states it."""
-    is_tally = records.layout is Layout.INDIVIDUALS
-    has_counts = is_tally or any(words(name) in ("count", "counts") for name in plan.table.names)
-    if records.stated_values or request.values or has_counts:
+def _with_titles(records: Records, plan: Plan, title: str) -> Records:
+    """Add what the titles say of the values, unless a heading says that they are counts."""
+    if records.layout is Layout.INDIVIDUALS or any(words(n) in _COUNTS for n in plan.table.names):
         return records
     above = (text for row in range(plan.header) for text in plan.sheet.row(row)[:2] if text)
-    if (stated := stated_in_titles([title, *above])) is None:
-        return records
-    note = f"A title says that the values are {stated}; --values counts overrides it."
-    return replace(records, stated_values=stated, notes=(*records.notes, note))
+    return replace(records, titled_values=stated_in_titles([title, *above]))

@@ -35,6 +35,7 @@ class Records:
         ranks: What rank columns say of the taxa.
         stated_values: `percentages` or `densities`, if the file says so.
         notes: Sentences on what was decided.
+        titled_values: `percentages` or `densities`, if only a title says so.
     """
 
     layout: Layout
@@ -47,6 +48,7 @@ class Records:
     ranks: Ranks = field(default_factory=dict)
     stated_values: str | None = None
     notes: tuple[str, ...] = ()
+    titled_values: str | None = None
 
     @property
     def is_wide(self) -> bool:

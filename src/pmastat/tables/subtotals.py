@@ -16,6 +16,7 @@ from pmastat.tables.taxonomy import Taxonomy
 # How many different sums of several members rule out chance: if most higher taxa add up, or few.
 _SUMS_IF_MOST, _SUMS_IF_FEW = 3, 6
 _TOTAL = re.compile(r"^total[ _]+|[ _]+\(?total\)?$", re.IGNORECASE)
+_METRIC = re.compile(r"(.+)[ _](abundance|individuals|count)", re.IGNORECASE)
 
 
 def find_subtotals(values: csr_array, taxa: Sequence[str], taxonomy: Taxonomy) -> list[int]:
@@ -53,6 +54,16 @@ def find_subtotals(values: csr_array, taxa: Sequence[str], taxonomy: Taxonomy) -
                 sums.update(subtotal[subtotal > 0] if np.count_nonzero(totals[parts]) > 1 else [])
     needed = _SUMS_IF_MOST if 2 * len(found) > max(candidates, 2) else _SUMS_IF_FEW
     return sorted(found) if len(sums) >= needed else []
+
+
+def metrics_of_others(labels: Sequence[str], taxonomy: Taxonomy) -> set[int]:
+    """The labels such as `Ephemeroptera abundance` whose members have labels of their own."""
+    found = {c: match[1] for c, label in enumerate(labels) if (match := _METRIC.fullmatch(label))}
+    if not found:
+        return set()
+    plain = (label for column, label in enumerate(labels) if column not in found)
+    covered = {key for label in plain for key in lineage_keys(label, taxonomy)}
+    return {column for column, name in found.items() if higher_taxon(name) in covered}
 
 
 def name_lone_totals(labels: list[str], names: TaxonNames) -> list[str]:

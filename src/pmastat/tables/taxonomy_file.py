@@ -1,5 +1,7 @@
 """Reading a taxon list from a file or a data frame."""
 
+from dataclasses import replace
+
 from pmastat.errors import InputError
 from pmastat.tables.builtin import RANKS
 from pmastat.tables.cells import Source, Table, read_tables
@@ -40,7 +42,8 @@ def read_taxon_list(source: Source) -> TaxonList:
             f"such as order and family. Its columns are: {listing(found, 15)}."
         )
     rows = (row for table in lists for row in _rows(table))
-    return TaxonList.from_rows(" and ".join(table.source for table in lists), rows)
+    taxa = TaxonList.from_rows(" and ".join(table.source for table in lists), rows)
+    return replace(taxa, checksum=lists[0].checksum)
 
 
 def _is_taxon_list(table: Table) -> bool:

@@ -27,11 +27,13 @@ class TaxonList:
         source: The list's name.
         named: The names that have rows, also without `sp.` and `Undetermined`.
         implied: Genera and unfamiliar higher taxa that stand in the rank columns.
+        checksum: SHA-256 of its file, if it came from one.
     """
 
     source: str
     named: dict[str, list[Entry]] = field(default_factory=dict)
     implied: dict[str, list[Entry]] = field(default_factory=dict)
+    checksum: str = ""
 
     @classmethod
     def from_rows(

@@ -18,7 +18,7 @@ from pmastat.tables.spanning import spread_over_parts
 from pmastat.tables.spellings import is_year
 from pmastat.tables.taxon_columns import row_taxa
 from pmastat.tables.wide import read_wide
-from pmastat.text import listing
+from pmastat.text import fold, listing
 
 _MOST_METADATA_ROWS = 60
 
@@ -115,7 +115,10 @@ def _labels(top: Sheet, samples: list[int]) -> list[str | None]:
     for row in range(len(top)):
         label = _beside(top, row, samples)
         values = [text for text in top.take_columns(samples).row(row) if text]
-        if all(role(text) in VALUE_ROLES for text in values) and len(top) > 1:
+        if (
+            all(role(text) in VALUE_ROLES or fold(text) == "raw" for text in values)
+            and len(top) > 1
+        ):
             labels.append(None)
         elif role(label) in KEY_ROLES or (label and row < len(top) - 1):
             labels.append(label.rstrip(":"))

@@ -14,9 +14,9 @@ _UNIT_MARK = re.compile(
     r" *[(\[]([^()\[\]]+)[)\]]$|[ _](density|biomass|mass|weight|afdm|mg)$", re.IGNORECASE
 )
 _WEIGHT = re.compile(r"\b(length|weight|(bio)?mass|afdm)\b|^([mμu]?g|mm|cm)\b(?! ?2)")
-_DENSITY_TITLE = re.compile(r"\bdensit(y|ies)\b|\b(ind\w*|no|numbers?) (per )?(m ?2|sq\w* ?m)")
+_DENSITY_TITLE = re.compile(r"\b(ind\w*|no|numbers?) (per )?(m ?2|sq\w* ?m)")
 _PERCENT_TITLE = re.compile(r"relative abundance|(%|percent(age)?) (composition|abundance)")
-_COUNT_TITLE = re.compile(r"\b(counts?|counted|raw)\b")
+_COUNT_TITLE = re.compile(r"\b(counts?|counted|raw|multipl\w+|factor|convert)\b")
 
 
 def kind_of_unit(unit: str) -> str | None:

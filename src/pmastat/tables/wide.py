@@ -14,7 +14,7 @@ from pmastat.tables.headings import KEY_ROLES, Role, role
 from pmastat.tables.records import Records, abundances, has_percent_signs
 from pmastat.tables.request import Layout, Request, TaxonNames, columns_found, columns_named
 from pmastat.tables.sections import find_appendix, is_total_label
-from pmastat.tables.subtotals import name_lone_totals
+from pmastat.tables.subtotals import metrics_of_others, name_lone_totals
 from pmastat.tables.units import Headings
 from pmastat.text import listing
 
@@ -31,7 +31,8 @@ def read_wide(table: Table, request: Request, described: Collection[int] = ()) -
     heads = Headings.of(table, request.names)
     labels = name_lone_totals(heads.labels, request.names)
     is_text = holds_text(table.body)
-    taxa = _taxon_columns(table, labels, is_text, claimed | heads.derived, request.names)
+    derived = heads.derived | metrics_of_others(labels, request.names.taxonomy)
+    taxa = _taxon_columns(table, labels, is_text, claimed | derived, request.names)
     taxa = _before_appendix(table, labels, taxa, request.names)
     others = sorted(set(range(len(labels))) - set(taxa))
 
