@@ -93,7 +93,7 @@ def test_each_stream_type_is_assessed_against_its_own_model(tmp_path):
         own = build_model(frame, where={"condition": "reference", "stream_type": name})
         alone = assess(frame, own, where={"stream_type": name}, field_sd=0.03).sites
         matching = together[together["site"].isin(alone["site"])].reset_index(drop=True)
-        pd.testing.assert_frame_equal(matching, alone)
+        pd.testing.assert_frame_equal(matching, alone.assign(stream_type=name), check_dtype=False)
     with pytest.raises(InputError, match="no stream type muddy"):
         assess(frame.assign(stream_type="muddy"), typed)
     with pytest.raises(InputError, match="--stream-type"):

@@ -14,7 +14,9 @@ import pytest
 from matplotlib.figure import Figure
 
 from pmastat import InputError, assess, build_model, compare, plan
+from pmastat.output.plots.assessment import figure_by_page
 from pmastat.output.report import report_html
+from pmastat.output.terminal import percent
 from pmastat.studies import examples
 from tests.surveys import RIFFLE, rows_of, scoring, survey
 
@@ -164,3 +166,49 @@ def test_letters_without_a_font_get_one_message(run, tmp_path, recwarn, suffix, 
     result = run("assess", file, "--model", "ny-riffle", "-o", tmp_path / f"sites.{suffix}")
     assert result.stderr.count("show as boxes") == messages
     assert not [warning for warning in recwarn if "Glyph" in str(warning.message)]
+
+
+def text_of(assessment):
+    return " ".join(Page(report_html(assessment)).texts)
+
+
+def test_the_groups_figure_shows_each_stream_types_own_model():
+    frame = examples.reference()
+    typed = build_model(frame, where="condition=reference", by="stream_type")
+    ax = assess(frame, typed).plot(Figure().add_subplot(), kind="groups")
+    groups = [typed.groups.index(label.get_text()) for label in ax.get_yticklabels()]
+    drawn = {bars.get_label(): bars.datavalues.tolist() for bars in ax.containers}
+    assert drawn == {f"{name} model": list(m.profile[groups]) for name, m in typed.types.items()}
+
+
+def test_percentages_get_a_pma_and_no_claim_of_certainty():
+    shares = survey([RIFFLE * 99.5, scoring(70) * 0.995], 2)
+    result = assess(shares, "ny-riffle")
+    assert "Class probabilities" not in text_of(result)
+    assert "How likely" not in text_of(result)
+    with pytest.raises(InputError, match="No site has a value of confidence"):
+        result.plot(Figure().add_subplot(), kind="probabilities")
+    built = build_model(survey(np.random.default_rng(0).multinomial(200, RIFFLE, 5)), rank="name")
+    result = assess(shares, built)
+    assert result.sites["replicates"].tolist() == [2]
+    assert result.sites["pma"][0] == pytest.approx(result.samples["pma"].mean())
+    assert "Methods" in text_of(result)
+
+
+def test_the_report_opens_with_forced_names_and_records_the_taxon_list(tmp_path):
+    (path := tmp_path / "list.csv").write_text("taxon,belongs_to\nNovum,Baetidae\n")
+    counts = {"Novum": 40, "Elmidae": 30, "Ignotum": 30}
+    text = text_of(assess(counts, "ny-riffle", taxonomy=path, unmatched="other"))
+    assert text.index("Ignotum (30)") < text.index("Why each site")
+    assert hashlib.sha256(path.read_bytes()).hexdigest() in text
+
+
+def test_many_sites_are_drawn_a_page_at_a_time():
+    result = assess(survey(np.random.default_rng(0).multinomial(100, RIFFLE, 90)), "ny-riffle")
+    pages = [figure.axes[0].get_yticklabels() for figure in figure_by_page(result, "sites")]
+    assert [len(page) for page in pages] == [45, 45]
+    assert {label.get_text() for page in pages for label in page} == set(result.sites["site"])
+
+
+def test_halves_are_shown_as_a_spreadsheet_shows_them():
+    assert [percent(0.6025), percent(0.125, 0), percent(-0.0025)] == ["60.3", "13", "-0.3"]

@@ -72,7 +72,8 @@ def assess(
         "certainty": certainty,
     }
     file = str(table) if isinstance(table, str | PathLike) else counts.source
-    return replace(assessment, file=file, options=options)
+    checksums = {taxa.source: taxa.checksum for taxa in names.lists if taxa.checksum}
+    return replace(assessment, file=file, options=options, list_checksums=checksums)
 
 
 def _paths(sources: object) -> list[str]:

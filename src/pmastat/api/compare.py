@@ -43,6 +43,7 @@ class Comparison(Result):
         overlap: The PMA between their taxon shares; a site's are the mean of its replicates'.
         overlap_low: With `overlap_high`, the interval for the overlap of the communities.
         pvalue: For the hypothesis that both come from one community.
+        least_pvalue: The least that so few replicates can give.
         pma_first: With `pma_second`, each one's PMA against the model.
         difference: `pma_first - pma_second`, with its interval `difference_low`, `difference_high`.
         taxa: Each taxon's shares and its contribution to 1 - overlap, largest first.
@@ -64,12 +65,12 @@ class Comparison(Result):
     difference: float = np.nan
     difference_low: float = np.nan
     difference_high: float = np.nan
+    least_pvalue: float = np.nan
 
     def to_frame(self) -> pd.DataFrame:
         """The comparison as one row."""
-        names = [
-            f.name for f in fields(self) if f.name not in ("taxa", "confidence_level", "notes")
-        ]
+        others = ("taxa", "confidence_level", "notes", "least_pvalue")
+        names = [field.name for field in fields(self) if field.name not in others]
         return pd.DataFrame([{name: getattr(self, name) for name in names}])
 
     def plot(self, ax: Axes | None = None) -> Axes:
@@ -164,7 +165,7 @@ def _compare_taxa(
     ).sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
 
     notes = [table.summary, *table.notes]
-    low = high = pvalue = np.nan
+    low = high = pvalue = least = np.nan
     is_counted = np.isfinite(np.r_[a.n, b.n]).all()
     if is_counted:
         interval = comparison.overlap_interval(a, b, confidence_level)
@@ -177,7 +178,8 @@ def _compare_taxa(
         pvalue = comparison.permutation_pvalue(a, b, n_resamples, rng)
         least = max(comparison.smallest_pvalue(len(a.n), len(b.n)), 1 / (n_resamples + 1))
         notes.append(
-            f"The interval and the test allow for variation between replicates. With {len(a.n)} "
+            f"The {'interval and the test allow' if is_counted else 'test allows'} for variation "
+            f"between replicates. With {len(a.n)} "
             f"and {counted(len(b.n), 'replicate')}, the least possible p-value is {least:.2g}."
         )
     elif is_counted:
@@ -190,7 +192,9 @@ def _compare_taxa(
         )
     shared = float(overlap(a.profile, b.profile))
     labels = first.label, second.label
-    return Comparison(*labels, taxa, confidence_level, tuple(notes), shared, low, high, pvalue)
+    return Comparison(
+        *labels, taxa, confidence_level, tuple(notes), shared, low, high, pvalue, least_pvalue=least
+    )
 
 
 def _add_difference(
@@ -205,7 +209,11 @@ def _add_difference(
         )
     difference = pma[a].mean() - pma[b].mean()
     field = assessment.field
-    notes = [*result.notes, *assessment.placement.notes, str(field)]
+    notes = [*result.notes, *assessment.placement.notes]
+    notes += [str(field)] if assessment.has_intervals else []
+    if (types := assessment.sample_types[[a[0], b[0]]])[0] != types[1]:
+        names = " and ".join(list(assessment.model.types)[position] for position in types)
+        notes.append(f"Each PMA is against the model of its own stream type: {names}.")
     variance = sum(
         (assessment.counting_variance[rows].mean() + field.sd**2) / len(rows) for rows in (a, b)
     )

@@ -39,6 +39,7 @@ class Plan(Result):
         advice: Whether to spend on counting or on replicates.
         drop: The fall in PMA that `power` refers to.
         notes: The assumptions.
+        target: `sample_size` in words.
     """
 
     designs: pd.DataFrame
@@ -46,6 +47,7 @@ class Plan(Result):
     advice: str
     drop: float
     notes: tuple[str, ...]
+    target: str = ""
 
     def to_frame(self) -> pd.DataFrame:
         """The designs, with `sample_size` as a last column if there is one."""
@@ -110,15 +112,21 @@ def plan(
 
     setting = _setting(model, profile, field_sd)
     q = setting.model.profile
-    size = None
-    if (bias, sd, rmse) != (None, None, None):
+    size, target = None, ""
+    limits = {"bias": bias, "SD": sd, "RMSE": rmse}
+    if wanted := {name: limit for name, limit in limits.items() if limit is not None}:
+        for name, limit in wanted.items():
+            check_between(abs(limit), f"--{name.lower()}", 0, 1, 0.02)
         communities = [q, *setting.communities] if profile is None else setting.communities
         size = max(sample_size(p, q, bias=bias, sd=sd, rmse=rmse) for p in communities)
+        met = " and ".join(f"{name} within {100 * abs(limit):g}" for name, limit in wanted.items())
+        where = "at every simulated site" if profile is None else "for this community"
+        target = f"Count at least {size:,} to keep one sample's counting {met} points {where}."
     notes = [_field_note(setting, is_given=field_sd is not None)]
     if profile is None:
-        notes.append("Averages over simulated sites from poor to good; --profile gives your own.")
+        notes.append("Averages over simulated sites from poor to good.")
     designs = setting.design_table(counts, numbers, drop)
-    return Plan(designs, size, setting.advice(replicate_cost), drop, tuple(notes))
+    return Plan(designs, size, setting.advice(replicate_cost), drop, tuple(notes), target)
 
 
 def _setting(model: Table, profile: Table, field_sd: float | None) -> Setting:

@@ -119,7 +119,7 @@ class Model(Result):
         if self.types:
             raise InputError(
                 f"The model {self.name} has one profile for each stream type "
-                f"({listing(self.types)}). Choose one with --stream-type when loading it."
+                f"({listing(self.types)}). Choose one with --stream-type."
             )
         return np.array(self.shares)
 

@@ -7,6 +7,7 @@ from pmastat.assessment.unmatched import amount
 from pmastat.tables.taxonomy import BUILT_IN, Identity, Taxonomy
 from pmastat.text import listing
 
+UNMATCHED_NOTE = "Unmatched and"
 _NO_LISTS = Taxonomy()
 
 
@@ -25,7 +26,7 @@ class Remarks:
 
     def _headings(self, name: str, identity: Identity, decision: Decision) -> Iterator[str]:
         if decision.group == UNMATCHED:
-            yield f"Unmatched and {self.fate}"
+            yield f"{UNMATCHED_NOTE} {self.fate}"
         elif decision.group == LEFT_OUT:
             yield f"Left out ({decision.reason})"
         elif decision.undetermined:

@@ -81,13 +81,18 @@ class Setting:
         if self.model.reference:
             best_count = max(best_count, np.ceil(self.model.reference.minimum_count / 10) * 10)
         share = counting / (counting + field)
-        return (
+        best_count = max(round(best_count, -1), 10)
+        advice = (
             f"Spend on {'counting' if best_count > 1.5 * n else 'replicates'}. At {n:,} counted, "
-            f"counting causes {share:.0%} of the variance: counting twice as many cuts the SD by "
-            f"{1 - np.sqrt(1 - share / 2):.0%}, twice the replicates by {1 - np.sqrt(0.5):.0%}. "
-            f"If a replicate takes as long as counting {replicate_cost:g}, the most precise design "
-            f"for a given effort counts about {max(round(best_count, -1), 10):,.0f} in each."
+            f"counting causes {share:.0%} of the variance. Counting twice as many cuts the SD by "
+            f"{1 - np.sqrt(1 - share / 2):.0%} for {n / (n + replicate_cost):.0%} more effort; "
+            f"twice the replicates cut it by {1 - np.sqrt(0.5):.0%} for 100% more. That is if "
+            f"taking a replicate costs as much as counting {replicate_cost:g}. The most precise "
+            f"design for a given effort counts about {best_count:,.0f} in each."
         )
+        if self.model.protocol_count and self.model.classes and best_count != n:
+            advice += f" To report a status, keep to the protocol's {n:,}."
+        return advice
 
     @property
     def usual_count(self) -> int:

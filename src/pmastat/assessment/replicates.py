@@ -35,6 +35,13 @@ class Sites:
         totals = self.total(np.where(used, values.T, 0).T)
         return (totals.T / np.where(replicates > 0, replicates, np.nan)).T
 
+    def averaged_samples(self, graded: FloatArray, pma: FloatArray) -> BoolArray:
+        """The samples that have a graded value; at a site with none, those that have a PMA."""
+        is_graded = np.isfinite(graded)
+        return np.asarray(
+            is_graded | (np.isfinite(pma) & (self.total(is_graded) == 0)[self.of_sample])
+        )
+
     def select(self, rows: IntArray) -> "Sites":
         """The sites of these samples."""
         kept, of_sample = np.unique(self.of_sample[rows], return_inverse=True)

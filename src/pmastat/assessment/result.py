@@ -62,6 +62,7 @@ class Assessment(Result):
         certainty: The probability that a verdict of pass or fail requires.
         file: The path of the survey as it was given, if it came from a file.
         options: The options that affected the result, by keyword.
+        list_checksums: The SHA-256 of each taxon list that came from a file, by its name.
     """
 
     samples: pd.DataFrame
@@ -78,6 +79,7 @@ class Assessment(Result):
     certainty: float
     file: str = ""
     options: Mapping[str, object] = dataclasses.field(default_factory=dict)
+    list_checksums: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
     @property
     def site_types(self) -> IntArray:
@@ -108,9 +110,9 @@ class Assessment(Result):
     @property
     def site_group_shares(self) -> GroupShares:
         """The values of `site_groups`, as sites by groups."""
-        used = self.samples[self.graded_column].notna().to_numpy()
         observed, model, shortfall = self.group_shares
         sites = self.site_layout
+        used = sites.averaged_samples(*self.samples[[self.graded_column, "pma"]].to_numpy().T)
         return GroupShares(
             sites.mean(observed, used), model[sites.first_sample], sites.mean(shortfall, used)
         )
@@ -118,7 +120,13 @@ class Assessment(Result):
     @property
     def notes(self) -> tuple[str, ...]:
         """What was read and which variance was used, in plain words."""
-        return (self.table.summary, *self.table.notes, *self.placement.notes, str(self.field))
+        field = [str(self.field)] if self.has_intervals else []
+        return (self.table.summary, *self.table.notes, *self.placement.notes, *field)
+
+    @property
+    def has_intervals(self) -> bool:
+        """Whether any site has an interval, which needs the numbers counted."""
+        return bool(self.sites["site_low"].notna().any())
 
     @property
     def conclusion(self) -> str:
@@ -126,6 +134,10 @@ class Assessment(Result):
         total = counted(len(self.sites), "site" if self.table.site_columns else "sample")
         if self.model.classes is None:
             return f"{total}; the model has no status classes."
+        if not self.has_intervals:
+            statuses = self.sites["status"].fillna("without a status").value_counts()
+            found = ", ".join(f"{n:,} {name}" for name, n in statuses.items())
+            return f"{total}: {found} (by PMA alone, with no verdict)."
         tally = {name: int((self.sites["verdict"] == name).sum()) for name in VERDICTS}
         tally["without a verdict"] = len(self.sites) - sum(tally.values())
         parts = [f"{n:,} {name}" for name, n in tally.items() if n or name in VERDICTS]

@@ -104,6 +104,8 @@ def assess_survey(
         Flag.OVERDISPERSED: spread.overdispersed,
     }
     site_rows["flags"] = flags.describe(site_flags)
+    if model.types and "stream_type" not in sites.keys:
+        site_rows["stream_type"] = _named(types[sites.first_sample], tuple(model.types))
 
     return Assessment(
         samples=with_keys(table.samples, sample_rows),
@@ -155,7 +157,7 @@ def _headline(measured: pd.DataFrame, model: Model) -> pd.DataFrame:
 
 
 def _site_headline(measured: pd.DataFrame, model: Model, sites: Sites) -> pd.DataFrame:
-    used = measured["value"].notna().to_numpy()
+    used = sites.averaged_samples(measured["value"].to_numpy(), measured["pma"].to_numpy())
     sources = {"pma": "pma", "eqr": "value"} if model.reference else {"pma": "pma"}
     means = {
         name: sites.mean(measured[source].to_numpy(), used) for name, source in sources.items()

@@ -26,8 +26,13 @@ def assess(
     read: ReadOptions,
     names: NameOptions,
     write: WriteOptions,
-    per: Annotated[Per, typer.Option(help="One row for each...")] = Per.sample,
-    plot: Annotated[PlotKind, typer.Option(help="What -o figure.png shows.")] = PlotKind.sites,
+    per: Annotated[
+        Per, typer.Option(metavar="ROW", help="One row for each sample, site, group or site-group.")
+    ] = Per.sample,
+    plot: Annotated[
+        PlotKind,
+        typer.Option(metavar="KIND", help="What a figure shows: sites, probabilities or groups."),
+    ] = PlotKind.sites,
     certainty: Annotated[
         float, typer.Option(help="The probability that a verdict of pass or fail requires.")
     ] = 0.95,

@@ -8,6 +8,7 @@ import typer
 
 from pmastat.cli.options import MODEL_HELP, StreamType
 from pmastat.errors import InputError
+from pmastat.text import counted, listing
 
 if TYPE_CHECKING:
     from pmastat.assessment.model import Model
@@ -68,4 +69,13 @@ class ProfileOptions:
             model = parse_profile(self.model, "--model")
         else:
             model = load_model(self.model, stream_type=self.stream_type)
-        return model if self.profile is None else parse_profile(self.profile, "--profile"), model
+        if self.profile is None:
+            return model, model
+        profile = parse_profile(self.profile, "--profile")
+        groups = model if isinstance(model, list | dict) else model.groups
+        if isinstance(profile, list) and len(profile) != len(groups):
+            raise InputError(
+                f"--profile has {counted(len(profile), 'share')}, but needs one for each of the "
+                f"model's {len(groups)}: {listing(groups)}."
+            )
+        return profile, model

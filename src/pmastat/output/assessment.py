@@ -86,6 +86,8 @@ def _terminal(assessment: Assessment, rows: pd.DataFrame, per: Per) -> Renderabl
     legend = [f"{flag.letter}  {flag}" for flag in flags_in(rows.get("flags", ()))]
     if any(column.header == "Sure" for column in columns):
         legend.insert(0, "Sure: the probability that the status is right.")
+    if per is Per.site_group:
+        legend.append(tables.SHORTFALL_NOTE)
     closing = [literal("\n".join(legend) + "\n")] if legend else []
     return Group(body, "", *closing, literal(assessment.conclusion, "bold"))
 

@@ -4,12 +4,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from pmastat.assessment.flags import flags_in
 from pmastat.assessment.result import Assessment, labels_of
 from pmastat.assessment.unmatched import amount
 from pmastat.output.terminal import number, percent, probability
+
+SHORTFALL_NOTE = (
+    "A site's shortfall is the mean of its replicates' shortfalls, so it can exceed the gap "
+    "between its mean share and the model's."
+)
 
 
 @dataclass(frozen=True)
@@ -40,8 +46,10 @@ def site_columns(assessment: Assessment) -> list[Column]:
     rows = assessment.sites
     ratio = assessment.model.reference is not None
     limit = partial(number, decimals=2) if ratio else partial(percent, decimals=0)
+    types = np.array(list(assessment.model.types), dtype=object)
     return [
         _names("Site", assessment.site_layout.keys),
+        *([Column("Type", list(types[assessment.site_types]), True, False)] if len(types) else []),
         _numbers("Reps", rows["replicates"], number),
         *_index_columns(assessment, rows),
         Column(

@@ -14,6 +14,22 @@ _PROPORTIONS = [
     *("counting_low", "counting_high", "observed_share", "model_share", "shortfall"),
 ]
 _ON_GRADED_SCALE = ["sd", "site_low", "site_high"]
+_MEANINGS = {
+    "n": "Individuals counted in the model's groups.",
+    "pma": "Percent model affinity as counted; for a site, the mean of its replicates.",
+    "reported, score": "The agency's whole percentage, and its score for that.",
+    "pma_at_depth": "The mean PMA had only the model's common count been counted.",
+    "eqr": "The ecological quality ratio: 1 is the average reference site. The classes, sd, "
+    "site_low and site_high are on this scale.",
+    "confidence": "The probability that the status is right.",
+    "sd": "The standard deviation of the value, from counting and field variation together.",
+    "site_low, site_high": "The interval for the site's mean under the protocol.",
+    "corrected, counting_low, counting_high": "The estimate and interval for the community that "
+    "was sampled, for counting error and bias only. Never compare them with class boundaries.",
+    "expected_at_model": "What a perfect site would score on average with this number counted.",
+    "p_<class>": "The probability of each class.",
+    "shortfall": "How far a group's share is below the model's. They add up to 100% less the PMA.",
+}
 
 
 def write_assessment_workbook(assessment: Assessment, path: Path) -> None:
@@ -25,6 +41,12 @@ def write_assessment_workbook(assessment: Assessment, path: Path) -> None:
     fills = {"status": colours, "verdict": VERDICT_COLOURS}
     facts = [("Result", assessment.conclusion), ("Methods", methods_paragraph(assessment))]
     facts += provenance(assessment)
+    shown = {"p_<class>", "shortfall", *assessment.samples, *assessment.sites}
+    facts += [
+        (f"Column {names}", text)
+        for names, text in _MEANINGS.items()
+        if names.split(", ")[0] in shown
+    ]
 
     def results(name: str, frame: pd.DataFrame, keys: pd.DataFrame) -> Sheet:
         return Sheet(name, frame, percent, frozen_columns=keys.shape[1], fills=fills)

@@ -26,6 +26,7 @@ def comparison_view(comparison: Comparison, *, per_taxon: bool) -> View:
         comparison.notes,
         percent=[name for name in frame.select_dtypes(float).columns if name != "pvalue"],
         figure=figure_of(comparison.plot),
+        title=f"{comparison.first} compared with {comparison.second}",
     )
 
 
@@ -38,7 +39,9 @@ def _describe(comparison: Comparison, n_taxa: int) -> Iterator[RenderableType]:
     limits = interval(comparison.overlap_low, comparison.overlap_high)
     yield literal(f"Overlap of taxa: {percent(comparison.overlap)}%{limits}")
     if not math.isnan(comparison.pvalue):
-        yield literal(f"Test that both are one community: p = {comparison.pvalue:.2g}")
+        is_least = comparison.pvalue <= comparison.least_pvalue
+        limit = ", the least possible with so few replicates" if is_least else ""
+        yield literal(f"Test that both are one community: p = {comparison.pvalue:.2g}{limit}")
     if not math.isnan(comparison.difference):
         limits = interval(comparison.difference_low, comparison.difference_high)
         yield literal(

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
+from pmastat import __version__
 from pmastat.errors import InputError
 from pmastat.files import write_all
 from pmastat.output.delimited import write_csv, write_json
@@ -85,9 +86,13 @@ def _write_json(view: View, stream: TextIO) -> None:
 
 
 def _write_plain_workbook(view: View, path: Path) -> None:
+    import pandas as pd
+
     from pmastat.output.workbook import Sheet, write_workbook
 
-    write_workbook([Sheet("Results", view.frame(), view.percent)], path)
+    notes = pd.DataFrame({"note": [*view.notes, f"pmastat {__version__}"]})
+    sheets = [Sheet("Results", view.frame(), view.percent), Sheet("Notes", notes, wrap=True)]
+    write_workbook(sheets, path)
 
 
 def _write_page(view: View, path: Path) -> None:

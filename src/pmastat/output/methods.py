@@ -2,13 +2,14 @@
 
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from subprocess import list2cmdline
 
 from pmastat import __version__
 from pmastat.assessment.model import Model
 from pmastat.assessment.result import Assessment
 from pmastat.output.model import class_ranges
+from pmastat.output.terminal import percent
 
 CITATION = (
     "Ärje, Choi, Divino, Meissner and Kärkkäinen (2016). Understanding the statistical properties "
@@ -41,9 +42,6 @@ def methods_paragraph(assessment: Assessment) -> str:
     sentences = [
         f"Percent model affinity (PMA) was computed against the model {model.name} as the sum, "
         f"over its {len(model.groups)} groups, of the smaller of the observed and the model share.",
-        "Counting error is the exact variance of the PMA at the observed shares "
-        "(Ärje et al. 2016).",
-        str(assessment.field),
         "A site's value is the mean of its replicates.",
     ]
     if model.reference:
@@ -51,25 +49,39 @@ def methods_paragraph(assessment: Assessment) -> str:
             "Samples were classed by the ecological quality ratio (EQR): their expected PMA at a "
             "common count, divided by that of the reference sites, each left out in turn."
         )
-    if model.classes:
-        errors = "normal" if assessment.field.is_normal else "Student's t"
+    if model.rounded:
         sentences.append(
+            "Scores and classes follow the PMA rounded to a whole percent, halves to even."
+        )
+    if assessment.has_intervals:
+        sentences += _uncertainty(assessment)
+    if model.classes:
+        sentences.append("The status is by PMA alone; a full assessment uses further metrics.")
+    return " ".join(sentences)
+
+
+def _uncertainty(assessment: Assessment) -> Iterator[str]:
+    yield "Counting error is the PMA's exact variance at the observed shares (Ärje et al. 2016)."
+    yield "The field SD is how much a site's replicates differ beyond that."
+    yield str(assessment.field)
+    if classes := assessment.model.classes:
+        errors = "normal" if assessment.field.is_normal else "Student's t"
+        yield (
             f"Class probabilities are for the site's mean under the protocol, and assume {errors} "
             "errors and no prior knowledge of the site. "
-            f"A site passes if it is {model.classes.lowest_passing} or better with a probability "
+            f"A site passes if it is {classes.lowest_passing} or better with a probability "
             f"of at least {assessment.certainty:g}, fails if it is worse with that probability, "
-            "and is otherwise inconclusive. The status is by PMA alone; a full assessment uses "
-            "further metrics."
+            "and is otherwise inconclusive."
         )
-    return " ".join(sentences)
 
 
 def provenance(assessment: Assessment) -> list[tuple[str, str]]:
     """Labelled facts that let a reader check or repeat the assessment."""
     table, model = assessment.table, assessment.model
     facts = [
-        ("Input", " ".join(assessment.notes[:-1])),
+        ("Input", " ".join([table.summary, *table.notes, *assessment.placement.notes])),
         ("Input SHA-256", table.checksum),
+        *((f"SHA-256 of {name}", checksum) for name, checksum in assessment.list_checksums.items()),
         ("Model", f"{model.name}: {model.description}".rstrip(": ")),
         ("Model source", model.source),
         *((f"Classes of {variant.name}", _boundaries(variant)) for variant in model.variants),
@@ -81,4 +93,10 @@ def provenance(assessment: Assessment) -> list[tuple[str, str]]:
 
 
 def _boundaries(model: Model) -> str:
-    return "; ".join(f"{name}: {values}" for name, values in class_ranges(model).items())
+    ranges = "; ".join(f"{name}: {values}" for name, values in class_ranges(model).items())
+    if (reference := model.reference) is None:
+        return ranges
+    return (
+        f"{ranges}. An EQR of 1 is the mean of {reference.sites} reference sites: a PMA of "
+        f"{percent(model.full_scale)} with {reference.depth:,} counted."
+    )

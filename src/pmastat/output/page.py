@@ -26,6 +26,7 @@ def view_html(view: View) -> str:
     shown = shown.assign(**{name: shown[name].map(percent) for name in percentages})
     shown = shown.rename(columns={name: f"{name} (%)" for name in percentages})
     return TEMPLATES.get_template("view.html").render(
+        title=view.title,
         notes=view.notes,
         image=view.figure and image_address(view.figure()),
         table=shown.to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format),

@@ -17,6 +17,7 @@ def plan_view(plan: Plan) -> View:
         plan.notes,
         percent=["bias", "sd", "right_class", "power"],
         figure=figure_of(plan.plot),
+        title="Survey plan",
     )
 
 
@@ -25,7 +26,7 @@ def plan_grids(plan: Plan) -> Iterator[tuple[str, list[str], list[list[str]]]]:
     titles = {
         "sd": "SD of a site's mean PMA, in points",
         "right_class": "Chance of the right class, %",
-        "power": f"Chance of detecting a drop of {100 * plan.drop:g} points between two visits, %",
+        "power": f"Chance of detecting a drop of {100 * plan.drop:g} points (one-sided 5% test), %",
     }
     for column, title in titles.items():
         grid = plan.designs.pivot(index="n", columns="replicates", values=column).dropna()
@@ -36,15 +37,11 @@ def plan_grids(plan: Plan) -> Iterator[tuple[str, list[str], list[list[str]]]]:
             yield title, ["Counted", *headers], rows
 
 
-def target_sentence(plan: Plan) -> str:
-    if plan.sample_size is None:
-        return ""
-    return f"Count at least {plan.sample_size:,} to meet the target for counting error alone."
-
-
 def _describe(plan: Plan) -> Iterator[RenderableType]:
+    if plan.sample_size is not None:
+        yield literal(f"{plan.target}\n", "bold")
     for title, headers, rows in plan_grids(plan):
         yield literal(title, "bold")
         yield table(headers, rows, left=())
         yield ""
-    yield literal(f"{plan.advice}\n{target_sentence(plan)}".strip())
+    yield literal(plan.advice)

@@ -1,5 +1,6 @@
 """An assessment as a report to hand on."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,14 +8,15 @@ import numpy as np
 from pmastat.arrays import FloatArray
 from pmastat.assessment.flags import Flag, flags_in
 from pmastat.assessment.grading import VERDICTS
+from pmastat.assessment.placement_notes import UNMATCHED_NOTE
 from pmastat.assessment.result import Assessment, labels_of
-from pmastat.output.assessment_tables import sample_columns, site_columns
+from pmastat.output.assessment_tables import SHORTFALL_NOTE, sample_columns, site_columns
 from pmastat.output.colours import VERDICT_COLOURS, class_colours
 from pmastat.output.methods import methods_paragraph, provenance
 from pmastat.output.page import TEMPLATES
-from pmastat.output.plots.assessment import assessment_figure
+from pmastat.output.plots.assessment import figure_by_page, why_not_drawn
 from pmastat.output.plots.saving import image_address
-from pmastat.output.terminal import percent, probability
+from pmastat.output.terminal import percent
 from pmastat.text import listing
 
 MAX_NAMED_SITES = 20
@@ -22,7 +24,7 @@ MAX_REASONS = 3
 NOTABLE_SHARE = 0.01
 
 _CAPTIONS = {
-    "sites": "Each site with its interval and replicates.",
+    "sites": "Each site and its replicates.",
     "probabilities": "How likely each site is to be in each class.",
     "groups": "Each site's share of each group, against the model's.",
 }
@@ -45,9 +47,10 @@ def report_html(assessment: Assessment) -> str:
 def report_figures(assessment: Assessment) -> list[tuple[str, str]]:
     """Each figure's caption and image address."""
     return [
-        (caption, image_address(assessment_figure(assessment, kind)))
+        (caption, image_address(figure))
         for kind, caption in _CAPTIONS.items()
-        if assessment.model.classes or kind != "probabilities"
+        if not why_not_drawn(assessment, kind)
+        for figure in figure_by_page(assessment, kind)
     ]
 
 
@@ -64,9 +67,13 @@ def report_parts(assessment: Assessment) -> dict[str, object]:
         "failing": listing(names[verdicts == "fail"], MAX_NAMED_SITES),
         "undecided": listing(names[verdicts.isna()], MAX_NAMED_SITES),
         "sample_again": _sample_again(assessment),
+        "unmatched": [
+            note for note in assessment.placement.notes if note.startswith(UNMATCHED_NOTE)
+        ],
         "sites": site_columns(assessment),
         "samples": sample_columns(assessment),
         "colours": {"Status": class_colours(classes), "Verdict": VERDICT_COLOURS},
+        "shortfall_note": SHORTFALL_NOTE,
         "reasons": _reasons(assessment),
         "flags": _flagged_sites(assessment),
         "methods": methods_paragraph(assessment),
@@ -86,7 +93,8 @@ def _sample_again(assessment: Assessment) -> list[str]:
     )
     names = labels_of(assessment.site_layout.keys.take(ordered.index.to_numpy()))
     return [
-        f"{name} ({probability(chance)}% chance that it fails)"
+        # Rounded down, so that none seems to reach the certainty that a verdict needs.
+        f"{name} ({math.floor(100 * chance)}% chance that it fails)"
         for name, chance in zip(names[:MAX_NAMED_SITES], ordered, strict=False)
     ]
 

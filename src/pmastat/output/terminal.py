@@ -21,8 +21,8 @@ def literal(text: object, style: str = "") -> Text:
 
 
 def number(value: float, decimals: int = 0, sign: str = "") -> str:
-    """A number to fixed decimals; nothing for NaN."""
-    return "" if math.isnan(value) else f"{value:{sign}z.{decimals}f}"
+    """A number to fixed decimals, with halves rounded up as in a spreadsheet; nothing for NaN."""
+    return "" if math.isnan(value) else f"{value * (1 + 1e-14):{sign}z.{decimals}f}"
 
 
 def percent(value: float, decimals: int = 1, sign: str = "") -> str:

@@ -28,6 +28,7 @@ class View:
         figure: The plot, if there is one.
         writers: Further file formats by suffix, or replacements for the standard ones.
         csv: What writes the CSV, if it is not simply the frame.
+        title: The heading of its page.
     """
 
     frame: Callable[[], pd.DataFrame]
@@ -37,6 +38,7 @@ class View:
     figure: Callable[[], Figure] | None = None
     writers: Mapping[str, Writer] = field(default_factory=dict)
     csv: Callable[[TextIO], None] | None = None
+    title: str = "pmastat"
 
 
 def figure_of(plot: Callable[[Axes], object]) -> Callable[[], Figure]:

@@ -17,6 +17,7 @@ INK = "#222222"
 GREY = "#BBBBBB"
 
 DEFAULT_SIZE = (7.0, 4.2)
+ROOMY_ROWS = 40  # more rows than this are set in smaller type
 
 
 def new_figure(size: tuple[float, float] = DEFAULT_SIZE) -> Figure:
@@ -32,6 +33,20 @@ def axes(ax: Axes | None, size: tuple[float, float] = DEFAULT_SIZE) -> Axes:
         ax = pyplot.figure(figsize=size, layout="constrained").add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def legend_above(ax: Axes) -> None:
+    """A legend just above the axes, whatever their height."""
+    has_top_labels = ax.xaxis.get_major_ticks()[0].label2.get_visible()
+    ax.legend(
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        borderaxespad=2.4 if has_top_labels else 0.4,
+        ncols=4,
+        frameon=False,
+        fontsize=8,
+        columnspacing=1.2,
+    )
 
 
 def label(text: object, width: int = 40, lines: int = 2) -> str:
