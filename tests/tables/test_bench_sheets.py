@@ -78,6 +78,7 @@ SAME_SURVEY = {
         Perlidae,10,2,102914,0,40""",
     "a row of traits": WIDE.replace("Mill", "Tolerance,5,4,2\nMill"),
     "means of sites": WIDE.replace("Weir", "Mill mean,12,3,0\nWeir"),
+    "a full stop after a site": LONG.replace("Mill,Elm", "Mill.,Elm"),
     "ditto marks": LONG.replace("Mill,Elm", "〃,Elm").replace("Weir,Per", '"""",Per'),
     "subtotals in a rank column": """
         site,order,taxon,count
@@ -239,3 +240,7 @@ def test_rows_like_the_others_are_no_footnotes():
 def test_a_column_that_numbers_the_taxa_is_no_sample():
     rows = [f"{name},{number},7" for number, name in enumerate(FAMILIES, 1)]
     assert list(cells(read("\n".join(["taxon,Lfd,Mill", *rows])))) == ["Mill"]
+
+
+def test_a_row_of_headings_with_nothing_under_it():
+    assert "no rows of data" in refusal("site,Mill,Weir\ntaxon,1,2", layout="taxa-in-rows")

@@ -50,6 +50,7 @@ SAVED_AS = {
     "title with a comma": lambda text: "Kick samples, May\n" + text.replace(",", ";"),
     "export details": lambda text: "Exported by,AB\nDate,2024-05-13\nRows,4\n\n" + text,
     "code fence": lambda text: f"```csv\n{text}```\n",
+    "padded with NUL": lambda text: "Survey; spring\0\0\n" + text,
     "footnote": lambda text: text + "* identified to family\n",
     "footnote with a comma": lambda text: text + "\nNote: sorted by AB, checked by CD\n",
     "closing remark": lambda text: text + "\nAll samples were kept in ethanol\n",

@@ -70,7 +70,7 @@ def _separator(head: list[str]) -> str:
     import clevercsv  # slow to load, so only when there is a choice
 
     sample = "".join(lines[: max(5, _SNIFFED_CHARACTERS // max(map(len, lines)))])
-    dialect = clevercsv.Detector().detect(sample, delimiters=present)
+    dialect = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=present)
     return str((dialect and dialect.delimiter) or max(present, key=sample.count))
 
 

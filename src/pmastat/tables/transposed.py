@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from pmastat.errors import InputError
 from pmastat.tables import headings
 from pmastat.tables.cells import Table
 from pmastat.tables.extra_rows import without_repeated_headers
@@ -26,7 +27,10 @@ _MOST_METADATA_ROWS = 60
 def read_transposed(plan: Plan, request: Request) -> Records:
     """Turn the sheet so that samples are in rows, and read that."""
     heading = _row_of_headings(plan)
-    below = without_repeated_headers(Table.under(plan.sheet, heading, request.decimal))
+    below = Table.under(plan.sheet, heading, request.decimal)
+    if not len(below):
+        raise InputError(f"{below.source} has a header but no rows of data.")
+    below = without_repeated_headers(below)
     on_taxa = {
         name: values
         for name, values in request.where.items()
