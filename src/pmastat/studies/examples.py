@@ -122,5 +122,10 @@ def _sample(
     keys: Mapping[str, object], community: FloatArray, n: int, random: RandomState
 ) -> pd.DataFrame:
     patch = community * random.lognormal(0, _PATCHINESS, len(community))
-    counts = random.multinomial(n, patch / patch.sum())
+    # Binomial by binomial, because even RandomState's multinomial differs between NumPy versions.
+    counts = np.zeros(len(patch), dtype=np.int64)
+    for taxon in np.flatnonzero(patch[:-1]):
+        if left := n - counts.sum():
+            counts[taxon] = random.binomial(left, patch[taxon] / patch[taxon:].sum())
+    counts[-1] = n - counts.sum()
     return pd.DataFrame({**keys, "taxon": list(_TAXA), "count": counts})[counts > 0]

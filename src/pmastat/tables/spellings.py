@@ -26,8 +26,8 @@ _SERIAL_ORIGIN = datetime.date(1899, 12, 30)
 def comparable(texts: Sequence[str], heading: str = "") -> list[str]:
     """For each text of a column, a key that its other spellings share.
 
-    Case, spacing and a closing full stop never matter, nor does the format of dates. For replicates and years,
-    1, 01 and 1.0 are the same.
+    Case, spacing and a closing full stop never matter, nor does the format of dates. For
+    replicates and years, 1, 01 and 1.0 are the same.
     """
     keys = [fold(text.removesuffix(".") if text[-2:-1].isalpha() else text) for text in texts]
     meaning = role(heading)
