@@ -1,6 +1,6 @@
-"""Array type aliases."""
+"""Array type aliases, and what a column's type declares."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,3 +8,9 @@ from numpy.typing import NDArray
 FloatArray: TypeAlias = NDArray[np.float64]
 IntArray: TypeAlias = NDArray[np.int64]
 BoolArray: TypeAlias = NDArray[np.bool_]
+
+
+def enum_categories(column: Any) -> list[str] | None:
+    """The ordered categories of a polars Enum column, found without importing polars."""
+    dtype: Any = getattr(column, "dtype", None)
+    return list(dtype.categories) if type(dtype).__name__ == "Enum" else None

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pmastat.api.alignment import matching_rows
+from pmastat.arrays import enum_categories
 from pmastat.errors import InputError
 
 
@@ -13,10 +14,9 @@ def unpacked(observations: Any, frequencies: Any) -> tuple[Any, Any]:
         if frequencies is not None:
             raise InputError("A mapping holds its own frequencies: leave frequencies= out.")
         return list(observations), list(observations.values())
-    if type(getattr(observations, "dtype", None)).__name__ == "Enum":
+    if (names := enum_categories(observations)) is not None:
         import pandas as pd
 
-        names = observations.dtype.categories.to_list()
         return pd.Categorical(observations.to_list(), names, ordered=True), frequencies
     if _is_series(observations) and _is_series(frequencies):
         rows = matching_rows(observations.index, frequencies.index, "observations and frequencies")

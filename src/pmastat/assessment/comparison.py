@@ -9,7 +9,7 @@ from scipy.special import ndtri, stdtrit
 
 from pmastat.affinity.index import overlap
 from pmastat.affinity.interval import Bracket, bracket
-from pmastat.affinity.validation import MAX_SIZE
+from pmastat.affinity.significance import MAX_POOLED
 from pmastat.arrays import FloatArray, IntArray
 from pmastat.assessment.measurement import whole_counts
 from pmastat.assessment.selection import Selection
@@ -104,7 +104,7 @@ def permutation_pvalue(
 
 def _subsampled(shares: FloatArray, n: FloatArray, rng: np.random.Generator) -> FloatArray:
     """The shares in a random subsample of each, as large as the smallest."""
-    n = np.minimum(n, MAX_SIZE - 1)  # the most that NumPy draws from
+    n = np.minimum(n, MAX_POOLED)
     depth = int(n.min())
     counts = whole_counts(shares, n).astype(np.int64)
     return np.array([rng.multivariate_hypergeometric(row, depth) for row in counts]) / depth

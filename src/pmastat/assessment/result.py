@@ -120,8 +120,12 @@ class Assessment(Result):
     @property
     def notes(self) -> tuple[str, ...]:
         """What was read and which variance was used, in plain words."""
-        field = [str(self.field)] if self.has_intervals else []
-        return (self.table.summary, *self.table.notes, *self.placement.notes, *field)
+        return (*self.input_notes, str(self.field)) if self.has_intervals else self.input_notes
+
+    @property
+    def input_notes(self) -> tuple[str, ...]:
+        """What was read and how its names were placed."""
+        return (self.table.summary, *self.table.notes, *self.placement.notes)
 
     @property
     def has_intervals(self) -> bool:

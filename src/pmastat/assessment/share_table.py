@@ -13,6 +13,7 @@ from pmastat.assessment.model_checks import check_model
 from pmastat.errors import InputError
 from pmastat.tables.builtin import built_in
 from pmastat.tables.cells import Table
+from pmastat.tables.headings import TOTAL_WORDS
 from pmastat.tables.margins import find_header
 from pmastat.tables.names import name_key
 from pmastat.tables.numbers import is_number
@@ -22,7 +23,6 @@ from pmastat.text import fold, listing
 
 _SHARE_HEADING = re.compile(r"share|percent|proportion|fraction|pct|%")
 _COUNT_HEADING = re.compile(r"count|abundance|individuals|number|density|^n$")
-_TOTALS = ("total", "totals", "sum", "grand total")
 _ROUNDING = 0.02  # how far from the whole a column of rounded shares may sum
 
 
@@ -36,7 +36,9 @@ def model_of_shares(shares: Any) -> Model:
 def read_share_table(source: Source, name: str) -> Model:
     """The model with one group for each row. It has no classes, so it gives a PMA but no status."""
     table, label_column, share_column = _find_table(source)
-    table = table.take(np.array([fold(text) not in _TOTALS for text in table.text(label_column)]))
+    table = table.take(
+        np.array([fold(text) not in TOTAL_WORDS for text in table.text(label_column)])
+    )
     labels, values = table.text(label_column), table.numbers(share_column)
     for row, (label, value) in enumerate(zip(labels, values, strict=True)):
         if not label:

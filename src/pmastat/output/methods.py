@@ -79,7 +79,7 @@ def provenance(assessment: Assessment) -> list[tuple[str, str]]:
     """Labelled facts that let a reader check or repeat the assessment."""
     table, model = assessment.table, assessment.model
     facts = [
-        ("Input", " ".join([table.summary, *table.notes, *assessment.placement.notes])),
+        ("Input", " ".join(assessment.input_notes)),
         ("Input SHA-256", table.checksum),
         *((f"SHA-256 of {name}", checksum) for name, checksum in assessment.list_checksums.items()),
         ("Model", f"{model.name}: {model.description}".rstrip(": ")),

@@ -3,7 +3,6 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from pmastat import __version__
-from pmastat.output.plots.saving import image_address
 from pmastat.output.terminal import percent
 from pmastat.output.view import View
 
@@ -28,7 +27,15 @@ def view_html(view: View) -> str:
     return TEMPLATES.get_template("view.html").render(
         title=view.title,
         notes=view.notes,
-        image=view.figure and image_address(view.figure()),
+        image=_image(view),
         table=shown.to_html(index=False, border=0, na_rep="", float_format="{:.4g}".format),
         hidden_rows=len(frame) - len(shown),
     )
+
+
+def _image(view: View) -> str | None:
+    if view.figure is None:
+        return None
+    from pmastat.output.plots.saving import image_address  # loads Matplotlib
+
+    return image_address(view.figure())

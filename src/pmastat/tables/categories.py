@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+from pmastat.arrays import enum_categories
 from pmastat.tables.sources import PolarsFrame
 from pmastat.text import fold
 
@@ -38,6 +39,6 @@ def _declared(source: object, column: str) -> tuple[list[str], bool]:
             return list(map(str, dtype.categories)), bool(dtype.ordered)
     elif isinstance(source, PolarsFrame):
         for series in source.get_columns():
-            if series.name == column and type(series.dtype).__name__ == "Enum":
-                return series.dtype.categories.to_list(), True
+            if series.name == column and (names := enum_categories(series)) is not None:
+                return names, True
     return [], False

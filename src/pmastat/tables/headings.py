@@ -43,6 +43,7 @@ KEY_ROLES = (Role.SAMPLE, Role.SITE, Role.PLACE, Role.DATE, Role.PERIOD, Role.RE
 VALUE_ROLES = (Role.COUNT, Role.AMOUNT, Role.PERCENTAGE, Role.DENSITY)
 TAXON_ROLES = (Role.TAXON, Role.LABEL, Role.RANK, Role.LINEAGE, Role.TRAIT)
 ROW_ROLES = (Role.STAGE, Role.MEASUREMENT, Role.COMMENT, Role.ROW_ID)
+TOTAL_WORDS = ("total", "totals", "grand total", "sum")
 
 _ID = "(id|identifier|code|no|nr|num|number|ref|key|label)"
 _NUMBER = "(no|nr|n|num|number|count)(of)?"

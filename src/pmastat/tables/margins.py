@@ -60,22 +60,25 @@ def _header_of_one_column(sheet: Sheet, is_heading: Callable[[str], object]) -> 
 def count_footnotes(body: Sheet) -> int:
     """How many of the last rows are remarks: no numbers, and marked as a note or worded as one."""
     tail = range(len(body) - 1, max(0, len(body) - _MOST_TITLE_ROWS), -1)
+    if not tail:
+        return 0
+    usual_cells = float(np.median(np.count_nonzero(body.codes[:_HEAD_ROWS], axis=1)))
     notes = 0
     for row in tail:
         texts = [text for text in body.row(row) if text]
+        fills_row = _fills_row(texts, usual_cells)
         is_label = texts[0].endswith(":") and _is_set_apart(body, row)
-        if is_label or (_NOTE.match(texts[0]) and not _fills_row(body, texts)):
+        if is_label or (_NOTE.match(texts[0]) and not fills_row):
             notes = len(body) - row
-        elif _fills_row(body, texts) or any(map(is_number, texts)):
+        elif fills_row or any(map(is_number, texts)):
             break
         elif body.width > 1 and _is_prose(body, row, texts[0]):
             notes = len(body) - row
     return notes
 
 
-def _fills_row(body: Sheet, texts: list[str]) -> bool:
-    usual = np.median(np.count_nonzero(body.codes[:_HEAD_ROWS], axis=1))
-    return len(texts) > 1 and (bool(len(texts) >= usual) or any(map(is_number, texts[1:])))
+def _fills_row(texts: list[str], usual_cells: float) -> bool:
+    return len(texts) > 1 and (len(texts) >= usual_cells or any(map(is_number, texts[1:])))
 
 
 def _is_set_apart(body: Sheet, row: int) -> bool:

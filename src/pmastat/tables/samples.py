@@ -12,7 +12,7 @@ from pmastat.errors import InputError
 from pmastat.tables.cells import Table
 from pmastat.tables.headings import Role, role
 from pmastat.tables.records import combine, first_rows, merge_spellings, size
-from pmastat.tables.sheet import BLANK, Texts
+from pmastat.tables.sheet import BLANK, Texts, last_written
 from pmastat.text import counted
 
 _LEAST_ROWS_OF_A_SAMPLE = 3
@@ -37,13 +37,14 @@ class Key:
         index, texts = table.body.distinct(column)
         merged, values = merge_spellings(texts, table.names[column])
         index = index if len(values) == len(texts) else merged[index]
-        if marks := [number for number, value in enumerate(values[1:], 1) if value in _DITTO_MARKS]:
-            source = np.maximum.accumulate(
-                np.where(np.isin(index, marks), 0, np.arange(len(index)))
-            )
-            index, used = pd.factorize(index[source])
-            values = [values[number] for number in used]
-        return cls(column, table.names[column], index, values)
+        key = cls(column, table.names[column], index, values)
+        marks = [number for number, value in enumerate(values[1:], 1) if value in _DITTO_MARKS]
+        return key.copied_from(last_written(~np.isin(index, marks))) if marks else key
+
+    def copied_from(self, source: IntArray) -> "Key":
+        """The key in which each row has the value of its source row."""
+        index, used = pd.factorize(self.index[source])
+        return replace(self, index=index, values=[self.values[value] for value in used])
 
     @property
     def is_blank(self) -> BoolArray:
@@ -120,13 +121,12 @@ class Grouper:
             return key, ()
         starts = np.diff(earlier.of_row, prepend=-1) != 0
         is_restated = ((np.diff(key.index, prepend=-1) == 0) & ~blank & ~starts).any()
-        source = np.maximum.accumulate(np.where(~blank | starts, np.arange(len(blank)), 0))
+        source = last_written(~blank | starts)
         filled = int(np.count_nonzero(blank & ~blank[source]))
         if is_restated or filled < _LEAST_SHARE_OF_DITTOS * len(blank):
             return key, ()
-        index, used = pd.factorize(key.index[source])
         remark = f"{counted(filled, 'blank')} in {self._table.label(key.column)} read as ditto"
-        return replace(key, index=index, values=[key.values[value] for value in used]), (remark,)
+        return key.copied_from(source), (remark,)
 
 
 def check_named(table: Table, samples: Samples, *, is_wide: bool) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from pmastat.errors import InputError
 from pmastat.tables.cells import Table
 from pmastat.tables.contents import rough_values
-from pmastat.tables.headings import TAXON_ROLES, Role, role, words
+from pmastat.tables.headings import TAXON_ROLES, TOTAL_WORDS, Role, role, words
 from pmastat.tables.names import name_key
 from pmastat.tables.request import TaxonNames
 from pmastat.tables.sheet import Sheet
@@ -64,13 +64,15 @@ def without_appendix(table: Table, taxon: int, counts: list[int], names: TaxonNa
 
 
 def is_total_label(label: str) -> bool:
-    return words(label) in ("total", "totals", "grand total", "sum") or role(label) is Role.COUNTED
+    return words(label) in TOTAL_WORDS or role(label) is Role.COUNTED
 
 
 def check_one_table(table: Table, taxon: int) -> None:
     """Refuse tables stacked under one another, where no column tells their samples apart."""
+    if role(table.names[taxon]) not in TAXON_ROLES:
+        return
     is_header = table.body.matches(taxon, lambda text: fold(text) == fold(table.names[taxon]))
-    if role(table.names[taxon]) not in TAXON_ROLES or not is_header.any():
+    if not is_header.any():
         return
     row = int(np.argmax(is_header))
     labels = table.text(taxon)

@@ -115,6 +115,11 @@ def factorize(values: Codes | IntArray) -> tuple[IntArray, Codes | IntArray]:
     return np.repeat(index, np.diff(starts, append=len(values))), distinct
 
 
+def last_written(is_written: BoolArray) -> IntArray:
+    """For each place, the nearest written one at or before it; 0 if there is none."""
+    return np.maximum.accumulate(np.where(is_written, np.arange(len(is_written)), 0))
+
+
 def column_letters(number: int) -> str:
     """A for 1, AA for 27."""
     letters = ""
@@ -122,13 +127,6 @@ def column_letters(number: int) -> str:
         number, last = divmod(number - 1, 26)
         letters = chr(ord("A") + last) + letters
     return letters
-
-
-def column_number(letters: str) -> int:
-    """1 for A, 27 for AA."""
-    return sum(
-        (ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1])
-    )
 
 
 def check_size(name: str, rows: int, columns: int, limit: int = MAX_CELLS) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pmastat.tables.headings import TAXON_ROLES, role
 from pmastat.tables.numbers import is_number
-from pmastat.tables.sheet import BLANK, Sheet
+from pmastat.tables.sheet import BLANK, Sheet, last_written
 from pmastat.tables.spellings import is_year
 
 
@@ -46,6 +46,5 @@ def spread_over_parts(top: Sheet, columns: list[int]) -> Sheet:
     codes = top.codes.copy()
     for row in codes[:-1]:
         cells = row[columns]
-        filled = np.where(cells != BLANK, np.arange(len(cells)), 0)
-        row[columns] = cells[np.maximum.accumulate(filled)]
+        row[columns] = cells[last_written(cells != BLANK)]
     return replace(top, codes=codes)

@@ -93,11 +93,11 @@ def _row_of_headings(plan: Plan) -> int:
 def _rows_above(plan: Plan, heading: int) -> list[int]:
     """The rows down to the headings that say something of each sample, without the titles."""
     rows = []
+    headed = [text for text in plan.sheet.row(heading)[plan.reading.taxon + 1 :] if text]
     for row in range(heading):
         texts = plan.sheet.row(row)
         beyond = [text for text in texts[plan.reading.taxon + 1 :] if text]
         label = next((text for text in reversed(texts[: plan.reading.taxon + 1]) if text), "")
-        headed = [text for text in plan.sheet.row(heading)[plan.reading.taxon + 1 :] if text]
         is_labelled = role(label) is not None or not label or len(beyond) == len(headed)
         is_form = any(text.endswith(":") for text in beyond)
         if row >= plan.header or (len(beyond) > 1 and is_labelled and not is_form):

@@ -16,9 +16,11 @@ _MAY_BE_A_TAXON = re.compile(
 
 def check_unfamiliar(records: Records, request: Request) -> list[str]:
     """Refuse one that is not formed like a name and stands outside the taxa; note the others."""
+    if request.names.groups:
+        return []
     taxa = records.taxa
     known = [place for place, name in enumerate(taxa) if request.names.recognises(name)]
-    if request.names.groups or not _MOSTLY_KNOWN * len(taxa) <= len(known) < len(taxa):
+    if not _MOSTLY_KNOWN * len(taxa) <= len(known) < len(taxa):
         return []
     outer = [*taxa[: known[0]], *taxa[known[-1] + 1 :]]
     doubtful = [name for name in outer if not _MAY_BE_A_TAXON.fullmatch(name)]

@@ -83,7 +83,8 @@ def _before_appendix(
     table: Table, labels: list[str], taxa: list[int], names: TaxonNames
 ) -> list[int]:
     others = set(range(taxa[0], len(labels))).difference(taxa)
-    if not (totals := [column for column in others if is_total_label(labels[column])]):
+    totals = [column for column in others if is_total_label(labels[column])]
+    if not any(total < taxa[-1] for total in totals):
         return taxa
     columns = sorted([*taxa, *totals])
     cells = table.body.take_columns(columns)

@@ -19,14 +19,14 @@ from python_calamine import (
 )
 
 from pmastat.errors import InputError
-from pmastat.tables.sheet import BLANK, Codes, Sheet, TextPool, Texts, check_size, column_number
+from pmastat.tables.sheet import BLANK, Codes, Sheet, TextPool, Texts, check_size
 
 MAX_WORKBOOK_CELLS = 30_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 UNCALCULATED = "#FORMULA WITHOUT A SAVED VALUE!"
 _THOUSANDS_POINT = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 _BARE_FORMULA = re.compile(
-    rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+    rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
 )
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -81,8 +81,11 @@ class Workbook:
         if self._archive is None or part not in self._archive.namelist():
             return []
         xml = self._archive.read(part)
-        found = _BARE_FORMULA.findall(xml) if b"</f>" in xml else []
-        return [(int(row) - 1, column_number(letters.decode()) - 1) for letters, row in found]
+        if b"</f>" not in xml:
+            return []
+        from xlsxwriter.utility import xl_cell_to_rowcol  # slow to load, so only for formulas
+
+        return [xl_cell_to_rowcol(address.decode()) for address in _BARE_FORMULA.findall(xml)]
 
     def _unreadable(self, error: Exception) -> InputError:
         return InputError(
