@@ -126,3 +126,10 @@ def test_percentages_get_an_overlap_only():
 def test_what_cannot_be_compared_is_refused(frame, first, message):
     with pytest.raises(InputError, match=message):
         compare(frame, first, "S1")
+
+
+def test_few_resamples_are_not_blamed_on_few_replicates():
+    sites = survey([scoring(90)] * 6 + [scoring(30)] * 6, replicates=6)
+    result = compare(sites, "S0", "S1", n_resamples=19)
+    assert result.least_pvalue == pytest.approx(2 / math.comb(12, 6))
+    assert result.pvalue > result.least_pvalue

@@ -79,6 +79,7 @@ SAME_SURVEY = {
     "a row of traits": WIDE.replace("Mill", "Tolerance,5,4,2\nMill"),
     "means of sites": WIDE.replace("Weir", "Mill mean,12,3,0\nWeir"),
     "a full stop after a site": LONG.replace("Mill,Elm", "Mill.,Elm"),
+    "totals of a site and of all": LONG + "Total Mill,Baetidae,12\nTotal all sites,Baetidae,17",
     "ditto marks": LONG.replace("Mill,Elm", "〃,Elm").replace("Weir,Per", '"""",Per'),
     "subtotals in a rank column": """
         site,order,taxon,count
@@ -205,6 +206,8 @@ def test_samples_are_told_from_statistics(text, samples):
         (TOTALLED + "Corydalidae,1,0", "Total adds up the taxa before it, but more follow"),
         (TRANSPOSED + "\ntaxon,Ford,Dam\nBaetidae,1,2", "row 6, column A (taxon) starts another"),
         ("taxon,count\nBaetidae,3\nSite: Weir\ntaxon,count\nBaetidae,9", "starts another table"),
+        (LONG.replace("Weir", "Total Refinery"), "'Total Refinery' could name a sample or a total"),
+        (with_column("notes", "200,", "", "", ""), "row 2, column C (count): 12,200 may be one"),
         (with_column("CollMeth", 1, 2, 2, 2), "--where CollMeth=2"),
         (with_column("Sample Type", "Kick", "Kick", "Ponar", "Ponar"), "several methods"),
         (with_column("unit", "count", "count", "Stück", "Stück"), "--ignore unit"),

@@ -176,11 +176,12 @@ def _compare_taxa(
         )
     if len(a.n) + len(b.n) > 2:
         pvalue = comparison.permutation_pvalue(a, b, n_resamples, rng)
-        least = max(comparison.smallest_pvalue(len(a.n), len(b.n)), 1 / (n_resamples + 1))
+        least = comparison.smallest_pvalue(len(a.n), len(b.n))
+        reachable = max(least, 1 / (n_resamples + 1))
         notes.append(
             f"The {'interval and the test allow' if is_counted else 'test allows'} for variation "
             f"between replicates. With {len(a.n)} "
-            f"and {counted(len(b.n), 'replicate')}, the least possible p-value is {least:.2g}."
+            f"and {counted(len(b.n), 'replicate')}, the least possible p-value is {reachable:.2g}."
         )
     elif is_counted:
         x, y = (whole_counts(*side)[0] for side in (a, b))

@@ -13,7 +13,7 @@ from pmastat.tables.cells import Table
 from pmastat.tables.contents import all_values, is_sum
 from pmastat.tables.headings import KEY_ROLES, Role, is_summary, role, stated_values
 from pmastat.tables.sheet import BLANK, Sheet
-from pmastat.text import counted
+from pmastat.text import counted, fold
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-–]?|units?|%|#|n|no\.?|count|number|(ind\w*\.?|no\.?|n|#) ?/.*|ind\w*\.?"
@@ -84,6 +84,27 @@ def _total_rows(table: Table, column: int, amounts: list[int]) -> BoolArray:
             if _TOTAL_OF.fullmatch(label) and role(label) is Role.SUMMARY:
                 found[row] = _tops_a_neighbour(body, row, amounts)
     return found
+
+
+def check_total_sites(table: Table, keys: list[int], taxon: int) -> None:
+    """Refuse a long table's key such as Total Refinery, unless it totals another key or all."""
+    for column in keys:
+        index, labels = table.body.distinct(column)
+        for number, label in enumerate(labels):
+            if not (_TOTAL_OF.fullmatch(label) and _says_total(label)):
+                continue
+            rest = fold(label).removeprefix("total ")
+            names_taxa = (index == number) & table.body.matches(taxon, _is_name)
+            is_total = rest.split()[0] == "all" or rest in map(fold, labels)
+            if not is_total and names_taxa.any():
+                raise InputError(
+                    f"{table.place(int(np.argmax(names_taxa)), column)}: {label!r} could name a "
+                    "sample or a total. Rename the sample, or delete the rows if they are totals."
+                )
+
+
+def _is_name(text: str) -> bool:
+    return bool(text) and not is_summary(text)
 
 
 def _tops_a_neighbour(body: Sheet, row: int, amounts: list[int]) -> bool:

@@ -9,7 +9,7 @@ from pmastat.errors import InputError
 from pmastat.tables import headings
 from pmastat.tables.cells import Table
 from pmastat.tables.evidence import TELLING_SHARE
-from pmastat.tables.extra_rows import without_repeated_headers, without_totals
+from pmastat.tables.extra_rows import check_total_sites, without_repeated_headers, without_totals
 from pmastat.tables.headings import KEY_ROLES, TAXON_ROLES, Role, with_role
 from pmastat.tables.layouts import Plan
 from pmastat.tables.numbers import is_missing
@@ -31,11 +31,14 @@ def read_long(plan: Plan, request: Request) -> Records:
     keys = sorted(columns_found(table, request.sample)) or with_role(table.names, *KEY_ROLES)
     if not set(range(len(table.names))) - {taxon, *counts, *with_role(table.names, *TAXON_ROLES)}:
         table = without_appendix(table, taxon, counts, request.names)  # of its one sample
-    table = without_totals(table, [taxon, *keys], counts, rank_columns(table, taxon).values())
-    table = table.where(request.where)
+    data = without_totals(table, [taxon, *keys], counts, rank_columns(table, taxon).values())
+    if len(data) < len(table):
+        check_total_sites(table, keys, taxon)
+    table = data.where(request.where)
     ignored = {taxon, *counts, *columns_named(table, request.ignore, "--ignore")}
     table, stated = only_abundances(table, keys, ignored | units_of_others(table, counts))
     if len(counts) == 1:
+        _check_thousands(table, counts[0], ignored)
         heading = f"{table.names[counts[0]]} {table.unit(counts[0])}".strip()
         stated = stated or headings.stated_values(heading)
     if counts and has_percent_signs(table, counts):
@@ -73,6 +76,24 @@ def read_long(plan: Plan, request: Request) -> Records:
     if headings.are_stage_labels(labels):
         return replace(records, notes=(*records.notes, f"Life stages added: {listing(labels)}."))
     return _sample_for_each_column(records, values, labels)
+
+
+def _check_thousands(table: Table, count: int, ignored: set[int]) -> None:
+    """An unquoted 1,200 spills into the next column, unseen if that is for comments."""
+    after = count + 1
+    if (
+        table.body.separator != ","
+        or after in ignored
+        or after not in with_role(table.names, Role.COMMENT)
+    ):
+        return
+    if (spilt := table.body.matches(after, lambda text: len(text) == 3 and text.isdigit())).any():
+        row = int(np.argmax(spilt))
+        number = ",".join(table.body.row(row)[count : after + 1])
+        raise InputError(
+            f"{table.place(row, count)}: {number} may be one number, cut at its comma. Write it "
+            f"without the comma or, if it is not, give --ignore {table.label(after)}."
+        )
 
 
 def _without_metrics(table: Table, taxon: int, names: TaxonNames) -> Table:
