@@ -81,7 +81,10 @@ class InputError(ValueError):
             `label`.
         option: The option whose value is at fault, if any. The message continues from its name.
         questions: Each thing that is wrong, as an `InputError` of its own.
+        reading: If it arose in reading a table, as much of the reading as was settled.
     """
+
+    reading: Any = None
 
     def __init__(self, message: str, *remedies: Remedy, option: str | None = None) -> None:
         super().__init__(message)
@@ -128,6 +131,15 @@ def ask(questions: Sequence[InputError]) -> None:
     """Raise the questions, if there are any."""
     if questions:
         raise questions[0] if len(questions) == 1 else Questions(questions)
+
+
+@contextmanager
+def collecting(questions: list[InputError]) -> Iterator[None]:
+    """Add what the block raises to the questions, to be asked with the others."""
+    try:
+        yield
+    except InputError as error:
+        questions += error.questions
 
 
 @contextmanager

@@ -7,7 +7,6 @@ import pytest
 from pmastat import InputError, read_counts
 from pmastat.errors import Placeholder
 from pmastat.tables.observations import read_observations
-from pmastat.tables.reading import reading_of
 from tests.tables.reading import LONG, TRANSPOSED, WIDE, file, read, rows_of, workbook
 
 CASES = Path(__file__).parent / "cases"
@@ -112,7 +111,7 @@ def test_all_questions_come_at_once():
 def test_a_question_comes_with_the_reading_so_far():
     with pytest.raises(InputError) as raised:
         read(SEVERAL)
-    reading = reading_of(raised.value)
+    reading = raised.value.reading
     columns = {column.heading: column for column in reading.columns}
     assert [column.role for column in columns.values()] == [
         *("sample", "sample", "sample", "unexplained", "taxon", "count", "unexplained")

@@ -4,8 +4,7 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from pmastat.api.surveys import open_survey
-from pmastat.assessment.graded import grade_survey
+from pmastat.api.records import open_graded
 from pmastat.assessment.result import Assessment
 from pmastat.assessment.survey import assess_survey
 from pmastat.checks import check_between
@@ -56,9 +55,9 @@ def assess(
     check_between(confidence_level, "confidence_level", 0, 1, 0.95)
     check_between(certainty, "certainty", 0.5, 1, 0.95)
     loaded = load_model(model, stream_type=stream_type)
-    counts, names = open_survey(table, taxonomy, loaded, reading)
-    survey = grade_survey(
-        counts, loaded, names, unmatched, SDs(field_sd, visit_sd), confidence_level
+    given = SDs(field_sd, visit_sd)
+    survey, names = open_graded(
+        table, loaded, taxonomy, unmatched, given, confidence_level, reading
     )
     assessment = assess_survey(survey, confidence_level=confidence_level, certainty=certainty)
     options = {
@@ -72,7 +71,7 @@ def assess(
         "confidence_level": confidence_level,
         "certainty": certainty,
     }
-    files = _paths(table) or [counts.source]
+    files = _paths(table) or [survey.table.source]
     file = files[0] if len(files) == 1 else tuple(files)
     checksums = {taxa.source: taxa.checksum for taxa in names.lists if taxa.checksum}
     return replace(assessment, file=file, options=options, list_checksums=checksums)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pmastat.affinity.validation import as_generator, as_size
-from pmastat.api.records import as_day, open_stored
+from pmastat.api.records import as_day, open_graded, open_stored
 from pmastat.api.surveys import open_survey
 from pmastat.assessment.comparing import Pair, with_grades, with_taxa
 from pmastat.assessment.comparison import Comparison
@@ -93,17 +93,26 @@ def compare(
         stored, record = open_stored(table, value, loaded, given, reading)
         result, pair = begin(stored, record.design)
         return with_grades(result, record, pair)
-    counts, names = open_survey(table, taxonomy, loaded, reading)
     if loaded is None and day is not None and second is not None:
         raise InputError(
             "A change in the difference between two places is one in grade, which needs a model.",
             Remedy("model", Placeholder("MODEL"), "Grade the counts"),
         )
     if loaded is None:
+        counts, _ = open_survey(table, taxonomy, None, reading)
         result, pair = begin(counts, Design.of(counts))
         return with_taxa(result, counts, pair, max_pairs, generator)
-    survey = grade_survey(counts, loaded, names, unmatched, given, confidence_level)
-    result, pair = begin(counts, survey.design)
+    survey, names = open_graded(
+        table,
+        loaded,
+        taxonomy,
+        unmatched,
+        given,
+        confidence_level,
+        reading,
+        needs_dates=day is not None,
+    )
+    result, pair = begin(counts := survey.table, survey.design)
     result = with_taxa(result, counts, pair, max_pairs, generator)
     if depth := survey.common_depth(np.r_[pair.first.rows, pair.second.rows]):
         at_depth = replace(loaded, protocol_count=depth)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pmastat.api.surveys import open_survey, with_saved
+from pmastat.api.surveys import Check, open_survey, with_saved
 from pmastat.arrays import BoolArray
 from pmastat.checks import check_switches, check_texts
 from pmastat.errors import InputError
-from pmastat.models.building import Chosen, build
+from pmastat.models.building import Chosen, build, groups_of
 from pmastat.models.model import Model
 from pmastat.models.recipe import Recipe, metric_names, quantiles
 from pmastat.notes import Kind, Note
@@ -84,10 +84,14 @@ def build_model(
     check_texts(by=by, name=name)
     shares = quantiles(quantile, pass_quantile)
     recipe = Recipe(name, str(rank), by, metric_names(metrics), depth, *shares, minimum_count, rng)
+
+    def check(counts: CountTable, names: Taxonomy) -> None:
+        groups_of(_all(counts), names.with_ranks(counts.ranks), recipe.rank, unmatched)
+
     with steps(shown=progress) as report:
         report("Reading")
         marks = _conditions(stressed, "stressed")
-        sound, unsound, names = _open(table, taxonomy, marks, reading)
+        sound, unsound, names = _open(table, taxonomy, marks, reading, check)
         model = build(sound, unsound, names, unmatched, recipe, report)
     assert model.validation
     read = Note(Kind.READING, sound.table.summary), *sound.table.notes
@@ -96,17 +100,17 @@ def build_model(
 
 
 def _open(
-    source: object, taxonomy: Any, stressed: Conditions, reading: dict[str, Any]
+    source: object, taxonomy: Any, stressed: Conditions, reading: dict[str, Any], check: Check
 ) -> tuple[Chosen, Chosen | None, Taxonomy]:
     """The reference samples and the stressed ones, in one reading if one filter takes both."""
     if not stressed:
-        table, names = open_survey(source, taxonomy, None, reading)
-        return Chosen(table, np.ones(len(table.samples), dtype=bool)), None, names
+        table, names = open_survey(source, taxonomy, None, reading, check)
+        return _all(table), None, names
     reading = with_saved(**reading, taxonomy=taxonomy)
     taxonomy = reading.pop("taxonomy", None)
     where = _conditions(reading.get("where"), "where")
     widened = {column: values + stressed.get(column, []) for column, values in where.items()}
-    table, names = open_survey(source, taxonomy, None, reading | {"where": widened or None})
+    table, names = open_survey(source, taxonomy, None, reading | {"where": widened or None}, check)
     is_stressed = _meeting(table, stressed)
     shared = {column: values for column, values in where.items() if column in stressed}
     sound = Chosen(table, ~is_stressed & _meeting(table, shared))
@@ -117,7 +121,11 @@ def _open(
         raise InputError(f"is {wanted}, but {table.source} has no such sample.", option="stressed")
     # The reference sites are picked by another column, which the stressed ones do not meet.
     other, _ = open_survey(source, names, None, reading | {"where": stressed})
-    return sound, Chosen(other, np.ones(len(other.samples), dtype=bool)), names
+    return sound, _all(other), names
+
+
+def _all(table: CountTable) -> Chosen:
+    return Chosen(table, np.ones(len(table.samples), dtype=bool))
 
 
 def _conditions(given: Any, option: str) -> Conditions:

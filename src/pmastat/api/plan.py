@@ -12,7 +12,7 @@ from pmastat.affinity.validation import as_sizes
 from pmastat.api.alignment import Naming, align
 from pmastat.api.labels import Table, as_profiles
 from pmastat.api.moments import sample_size
-from pmastat.api.surveys import open_survey
+from pmastat.api.records import open_graded
 from pmastat.arrays import FloatArray
 from pmastat.assessment.components import (
     amount,
@@ -21,7 +21,6 @@ from pmastat.assessment.components import (
     stated_variances,
     visit_note,
 )
-from pmastat.assessment.graded import grade_survey
 from pmastat.assessment.plan import Plan
 from pmastat.assessment.planning import Setting
 from pmastat.assessment.power import Test
@@ -121,10 +120,11 @@ def plan(
             raise InputError("applies to a survey, and none is given.", option=unused[0])
         variances = stated_variances(loaded, given)
     else:
-        counts, names = open_survey(survey, taxonomy, loaded, reading)
-        graded = grade_survey(counts, loaded, names, unmatched, given, confidence_level)
+        graded, _ = open_graded(
+            survey, loaded, taxonomy, unmatched, given, confidence_level, reading
+        )
         variances, surveyed = replace(graded.variances, as_known=True), graded.typical_counting
-        notes += [counts.summary, *counts.notes, *graded.measurement.notes]
+        notes += [graded.table.summary, *graded.table.notes, *graded.measurement.notes]
     sites = Grades(loaded, surveyed) if communities is None else Communities(communities, loaded)
     field, visit = variances.field, variances.visit
     test = Test(drop, visit.sd**2, visit.degrees_of_freedom, confidence_level)

@@ -1,4 +1,4 @@
-"""What the functions that look for change share: stored results, and dates."""
+"""What the functions on grades share: a graded survey, stored results, and dates."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -7,15 +7,45 @@ from typing import Any
 
 import numpy as np
 
-from pmastat.api.surveys import with_saved
+from pmastat.api.surveys import open_survey, with_saved
+from pmastat.assessment.graded import GradedSurvey, grade_survey
 from pmastat.assessment.record import Record
 from pmastat.assessment.stored import stored_record
-from pmastat.errors import InputError, Remedy
+from pmastat.design import sites_of
+from pmastat.errors import InputError, Remedy, ask, collecting
 from pmastat.models.model import Model
+from pmastat.models.survey import place_survey
+from pmastat.tables.count_table import CountTable
 from pmastat.tables.reading import Role
 from pmastat.tables.results import StoredResults, read_results
+from pmastat.taxa.taxonomy import Taxonomy
 from pmastat.text import listing
 from pmastat.variances import SDs
+
+
+def open_graded(
+    source: Any,
+    model: Model,
+    taxonomy: Any,
+    unmatched: str,
+    given: SDs,
+    confidence_level: float,
+    reading: Mapping[str, Any],
+    *,
+    needs_dates: bool = False,
+) -> tuple[GradedSurvey, Taxonomy]:
+    """The graded survey; or the questions on its file, dates, stream types and names at once."""
+
+    def check(table: CountTable, names: Taxonomy) -> None:
+        questions = [table.date_question] if needs_dates and table.date_question else []
+        with collecting(questions):
+            place_survey(table, sites_of(table), model, names.with_ranks(table.ranks), unmatched)
+        ask(questions)
+
+    table, names = open_survey(source, taxonomy, model, reading, check)
+    if needs_dates and table.date_question:
+        check(table, names)
+    return grade_survey(table, model, names, unmatched, given, confidence_level), names
 
 
 def open_stored(

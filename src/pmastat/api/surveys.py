@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
 from pmastat.errors import InputError
 from pmastat.tables.count_table import CountTable
 from pmastat.tables.options import Columns, ReadingOptions, Where
-from pmastat.tables.read import read_survey
+from pmastat.tables.read import Matrix, read_survey
+from pmastat.tables.sources.matrices import is_matrix
 from pmastat.tables.table import Source
 from pmastat.tables.taxon_lists import load_taxonomy
 from pmastat.taxa.taxonomy import Taxonomy
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from scipy.sparse import sparray, spmatrix
 
     from pmastat.models.model import Model
+
+Check: TypeAlias = Callable[[CountTable, Taxonomy], object]
 
 
 def read_counts(
@@ -100,52 +103,52 @@ def read_counts(
         >>> table.taxa, table.n.tolist()
         (('Baetis sp.', 'Elmidae'), [12.0, 43.0])
     """
-    keywords = with_saved(
-        sample=sample,
-        site=site,
-        visit=visit,
-        taxon=taxon,
-        count=count,
-        where=where,
-        sheet=sheet,
-        layout=layout,
-        values=values,
-        total=total,
-        ignore=ignore,
-        keep=keep,
-        join=join,
-        blank=blank,
-        decimal=decimal,
-        date_order=date_order,
-        encoding=encoding,
-        separator=separator,
-        taxonomy=taxonomy,
-        reading=reading,
-    )
-    names = load_taxonomy(keywords.pop("taxonomy", None))
-    options = ReadingOptions.of(**keywords)
+    keywords = dict(locals())
     if model is not None and not hasattr(model, "groups"):
         from pmastat.models.model_file import load_model  # slow to load
 
-        model = load_model(model)
-    return read_survey(source, options, names, model, sample_names, taxon_names)
+        keywords["model"] = load_model(model)
+    return _read(**keywords)[0]
 
 
 def open_survey(
-    source: Any, taxonomy: Any, model: Model | None, reading: Mapping[str, Any]
+    source: Any,
+    taxonomy: Any,
+    model: Model | None,
+    reading: Mapping[str, Any],
+    check: Check | None = None,
 ) -> tuple[CountTable, Taxonomy]:
-    """The counts, and the taxonomy that helped to recognise them."""
+    """The counts, and the taxonomy that helped to recognise them.
+
+    If the file raises questions, those of `check` come with them.
+    """
     if isinstance(source, CountTable):
         if given := [name for name, value in reading.items() if value is not None]:
             raise InputError(f"The table has been read already. Give {given[0]} to read_counts.")
         return source, load_taxonomy(taxonomy)
-    keywords = with_saved(**reading, taxonomy=taxonomy)
-    names = load_taxonomy(keywords.pop("taxonomy", None))
     if isinstance(source, Mapping | pd.Series):
         source = pd.DataFrame(
             {"sample": "1", "taxon": list(source.keys()), "count": list(dict(source).values())}
         )
-    return read_counts(source, taxonomy=names, model=model, **keywords), names
+    return _read(source, model, check, taxonomy=taxonomy, **reading)
+
+
+def _read(
+    source: Any,
+    model: Any,
+    check: Check | None = None,
+    sample_names: Any = None,
+    taxon_names: Any = None,
+    **keywords: Any,
+) -> tuple[CountTable, Taxonomy]:
+    keywords = with_saved(**keywords)
+    names = load_taxonomy(keywords.pop("taxonomy", None))
+    options = ReadingOptions.of(**keywords)
+    if is_matrix(source):
+        source = Matrix(source, sample_names, taxon_names)
+    elif sample_names is not None or taxon_names is not None:
+        raise InputError("sample_names and taxon_names label a matrix. A table has its own.")
+    return read_survey(source, options, names, model, check and (lambda t: check(t, names))), names
 
 
 def with_saved(reading: object = None, **keywords: Any) -> dict[str, Any]:

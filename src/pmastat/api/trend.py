@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pmastat.api.records import open_stored
-from pmastat.api.surveys import open_survey
-from pmastat.assessment.graded import grade_survey
+from pmastat.api.records import open_graded, open_stored
 from pmastat.assessment.record import Record
 from pmastat.assessment.trends import Trend, fit_trends
 from pmastat.checks import check_between
@@ -64,9 +62,10 @@ def trend(
     if value is not None:
         source, record = open_stored(table, value, loaded, given, reading)
     elif loaded is not None:
-        source, names = open_survey(table, taxonomy, loaded, reading)
-        survey = grade_survey(source, loaded, names, unmatched, given, confidence_level)
-        record = Record.of_survey(survey)
+        survey, _ = open_graded(
+            table, loaded, taxonomy, unmatched, given, confidence_level, reading, needs_dates=True
+        )
+        source, record = survey.table, Record.of_survey(survey)
     else:
         raise InputError(
             "A trend needs a model to grade the counts, or a column of stored results.",

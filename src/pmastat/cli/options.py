@@ -126,11 +126,14 @@ class NameOptions:
 
         try:
             yield
-        except UnmatchedNames as error:
+        except InputError as error:
+            names = next((q for q in error.questions if isinstance(q, UnmatchedNames)), None)
+            if names is None:
+                raise
             path = self.write_unmatched
             offer = Remedy("write_unmatched", Placeholder("FILE.csv"), "Write a list to fill in")
             if path is None:
-                error.remedies = (offer, *error.remedies)
+                names.remedies = (offer, *names.remedies)
             elif path.exists():
                 kept = InputError(
                     f"{path} exists and may be filled in, so it was left as it is.",
@@ -139,7 +142,7 @@ class NameOptions:
                 )
                 raise Questions([error, kept]) from error
             else:
-                deliver(View(error.to_frame, str), None, [path])
+                deliver(View(names.to_frame, str), None, [path])
             raise
 
 

@@ -23,7 +23,7 @@ from pmastat.models.stream_types import read_types
 from pmastat.models.validation import GRADE, Ratios, Validation
 from pmastat.notes import Kind, Note
 from pmastat.tables.count_table import CountTable
-from pmastat.taxa.grouping import AS_NAMED
+from pmastat.taxa.grouping import AS_NAMED, Grouping
 from pmastat.taxa.placement import Placement, UnmatchedNames, grouping_at_rank
 from pmastat.taxa.taxonomy import Taxonomy
 from pmastat.text import counted, fold
@@ -86,6 +86,21 @@ class _Side:
         return samples_of(self.table, rows, self.placement, self.taxonomy, model)[0]
 
 
+def groups_of(reference: Chosen, names: Taxonomy, rank: str, unmatched: str) -> Grouping:
+    """The taxa of the rank that the reference samples have."""
+    table = reference.table
+    totals = reference.rows.astype(float) @ table.counts
+    try:
+        return grouping_at_rank(
+            table.taxa, totals, rank, taxonomy=names, unmatched=unmatched, keeps_coarse=True
+        )
+    except UnmatchedNames as error:
+        # The built-in table has no fish or diatoms, and a model of them needs no lineages.
+        if sum(name.individuals for name in error.names) > totals.sum() / 2:
+            error.remedies = (_AS_NAMED, *error.remedies)
+        raise
+
+
 def build(
     reference: Chosen,
     stressed: Chosen | None,
@@ -99,17 +114,7 @@ def build(
     report("Placing names")
     table = reference.table
     names = taxonomy.with_ranks(table.ranks)
-    totals = reference.rows.astype(float) @ table.counts
-    try:
-        grouping = grouping_at_rank(
-            table.taxa, totals, recipe.rank, taxonomy=names, unmatched=unmatched, keeps_coarse=True
-        )
-    except UnmatchedNames as error:
-        # The built-in table has no fish or diatoms, and a model of them needs no lineages.
-        if sum(name.individuals for name in error.names) > totals.sum() / 2:
-            error.remedies = (_AS_NAMED, *error.remedies)
-        raise
-    blank = Model(recipe.name, grouping)
+    blank = Model(recipe.name, groups_of(reference, names, recipe.rank, unmatched))
     sound = _Side.of(reference, blank, names, unmatched, recipe.by)
     if stressed and stressed.table is not table:
         names = taxonomy.with_ranks(stressed.table.ranks)

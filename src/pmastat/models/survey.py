@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pmastat.arrays import BoolArray, FloatArray, IntArray
-from pmastat.errors import InputError, ask
+from pmastat.errors import InputError, ask, collecting
 from pmastat.levels import Level
 from pmastat.metrics.cells import ratio
 from pmastat.metrics.metric import Samples
@@ -98,8 +98,8 @@ def measure_survey(
     confidence_level: float,
 ) -> Measurement:
     taxonomy = taxonomy.with_ranks(table.ranks)
-    types = _types(table, sites, model, taxonomy)
-    parts = list(_measure_types(table, types, model, taxonomy, unmatched))
+    types, placements = place_survey(table, sites, model, taxonomy, unmatched)
+    parts = list(_measure_types(table, types, placements, model, taxonomy))
 
     def joined(columns: list[dict[str, FloatArray]]) -> dict[str, FloatArray]:
         """Each type's columns, in the survey's order of samples."""
@@ -140,20 +140,31 @@ def measure_survey(
     )
 
 
-def _types(table: CountTable, sites: Level, model: Model, taxonomy: Taxonomy) -> IntArray:
-    """Each sample's stream type, provided that the taxon lists have what its metrics need."""
-    try:
+def place_survey(
+    table: CountTable, sites: Level, model: Model, taxonomy: Taxonomy, unmatched: str
+) -> tuple[IntArray, dict[int, Placement]]:
+    """Each sample's stream type, and each type's placement; or all the questions about them."""
+    questions: list[InputError] = []
+    types, variants = np.zeros(len(table.samples), dtype=np.int64), list(model.variants)
+    with collecting(questions):
         types = match_types(table, sites, model)
-    except InputError as error:
-        ask([error, *unmet_needs(model.name, model.variants, table, taxonomy)])
-    ask(unmet_needs(model.name, [model.variants[at] for at in np.unique(types)], table, taxonomy))
-    return types
+        variants = [variants[at] for at in np.unique(types)]
+    questions += (needs := unmet_needs(model.name, variants, table, taxonomy))
+    if not needs:  # or the list that is needed may well place the names
+        with collecting(questions):
+            placements = place_types(table, types, model, taxonomy, unmatched)
+    ask(questions)
+    return types, placements
 
 
 def _measure_types(
-    table: CountTable, types: IntArray, model: Model, taxonomy: Taxonomy, unmatched: str
+    table: CountTable,
+    types: IntArray,
+    placements: Mapping[int, Placement],
+    model: Model,
+    taxonomy: Taxonomy,
 ) -> Iterator[_OfType]:
-    for position, placement in place_types(table, types, model, taxonomy, unmatched).items():
+    for position, placement in placements.items():
         variant, chosen = model.variants[position], types == position
         samples, left_out = samples_of(table, chosen, placement, taxonomy, variant)
         grades = grade(samples, variant)

@@ -1,12 +1,11 @@
 """From files, frames or a matrix to a table of counts, through each part of this package once."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from pmastat.errors import InputError
 from pmastat.tables.build.table import build_table
@@ -17,6 +16,7 @@ from pmastat.tables.options import Layout, ReadingOptions
 from pmastat.tables.recognise.account import Account
 from pmastat.tables.recognise.design import arrange
 from pmastat.tables.recognise.headers import samples_in_rows, taxa_in_rows
+from pmastat.tables.recognise.later_questions import further_questions, looking_ahead
 from pmastat.tables.recognise.layout import Shape, shape_of
 from pmastat.tables.recognise.long import read_long
 from pmastat.tables.recognise.names import HasGroups, Names
@@ -26,11 +26,19 @@ from pmastat.tables.recognise.samples import find_samples
 from pmastat.tables.recognise.selection import exclusions, joined, leave_out_rows
 from pmastat.tables.recognise.wide import read_wide
 from pmastat.tables.sources.document import Document, choose_sheet, open_document
-from pmastat.tables.sources.matrices import is_matrix, open_matrix
+from pmastat.tables.sources.matrices import open_matrix
 from pmastat.tables.table import Table, table_on
 from pmastat.tables.vocabulary import KEYS, Meaning
 from pmastat.taxa.taxonomy import Taxonomy
 from pmastat.text import fold, listing
+
+
+class Matrix(NamedTuple):
+    """An array with the labels that `read_counts` was given for it."""
+
+    values: object
+    sample_names: Any
+    taxon_names: Any
 
 
 def read_survey(
@@ -38,27 +46,30 @@ def read_survey(
     options: ReadingOptions,
     taxonomy: Taxonomy,
     model: HasGroups | None = None,
-    sample_names: Iterable[object] | pd.DataFrame | None = None,
-    taxon_names: Iterable[object] | None = None,
+    check: Callable[[CountTable], object] | None = None,
 ) -> CountTable:
-    """What `read_counts` does, once its arguments are checked."""
+    """What `read_counts` does, once its arguments are checked.
+
+    If there are questions, `check` is run on the table as far as it could be read, and what it
+    raises is asked with them.
+    """
     names = Names(taxonomy, frozenset(map(fold, model.groups if model else ())))
-    account = Account(options, names, allows_methods=getattr(model, "types_by_method", False))
-    documents: list[Document] = []
-    with account.asking():
-        joins = open_joins(options)
-        if is_matrix(source):
-            records = _read_matrix(source, sample_names, taxon_names, account, joins)
-        elif sample_names is not None or taxon_names is not None:
-            raise InputError("sample_names and taxon_names label a matrix. A table has its own.")
-        else:
-            documents = open_documents(source, options)
-            records = combined([_read_document(document, account, joins) for document in documents])
-        check_selection(records.table, account)
-        samples = find_samples(records.table, records.row_taxa, account)
-        design = arrange(samples, account)
-        if not account.questions:
-            table = build_table(records, samples.of_row, design, account)
+    joins = open_joins(options)
+    documents = [] if isinstance(source, Matrix) else open_documents(source, options)
+
+    def attempt(options: ReadingOptions, *, is_trial: bool = False) -> CountTable:
+        account = Account(options, names, allows_methods=getattr(model, "types_by_method", False))
+        with account.asking():
+            parts = [_read_document(document, account, joins) for document in documents]
+            records = combined(parts) if parts else _read_matrix(source, account, joins)
+            check_selection(records.table, account)
+            samples = find_samples(records.table, records.row_taxa, account)
+            table = build_table(records, samples.of_row, arrange(samples, account), account)
+            if check and (account.questions or is_trial):
+                account.questions += further_questions(account.questions, lambda: check(table))
+        return table
+
+    table = looking_ahead(attempt, options)
     files = [(document.name, document.checksum) for document in documents]
     files += [(join.source, join.checksum) for join in joins]
     return replace(table, checksum=checksum_of(documents), file_checksums=tuple(files))
@@ -153,6 +164,8 @@ def _with_events(shape: Shape, document: Document) -> Shape:
 
 def _sheet_with_counts(document: Document, account: Account) -> str:
     """The only sheet, or the only one that holds counts of taxa."""
+    if account.options.sheet in document.sheets:
+        return account.options.sheet
     certain: list[str] = []
     possible: list[str] = []
     for title, sheet in document.sheets.items() if len(document.sheets) > 1 else ():
@@ -166,11 +179,9 @@ def _sheet_with_counts(document: Document, account: Account) -> str:
     return choose_sheet(document, certain or possible or list(document.sheets), "the counts")
 
 
-def _read_matrix(
-    source: object, sample_names: Any, taxon_names: Any, account: Account, joins: list[Table]
-) -> Records:
+def _read_matrix(source: Matrix, account: Account, joins: list[Table]) -> Records:
     is_turned = account.options.layout == Layout.TAXA_IN_ROWS
-    matrix, sheet, taxa = open_matrix(source, sample_names, taxon_names, is_turned=is_turned)
+    matrix, sheet, taxa = open_matrix(*source, is_turned=is_turned)
     account.state(layout=account.options.layout or Layout.SAMPLES_IN_ROWS.value)
     table = joined(Table.under(sheet, 0), joins, account)
     excluded = list(exclusions(table, account))

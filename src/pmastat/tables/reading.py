@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
-from pmastat.errors import InputError, Remedy
+from pmastat.errors import Remedy
 from pmastat.tables.sheet import Sheet
 from pmastat.text import counted
 
@@ -135,8 +135,3 @@ class Reading:
         return f"{self.format or self.layout} table{kind}" + (
             f" ({'; '.join(parts)})" if parts else ""
         )
-
-
-def reading_of(error: InputError) -> Reading | None:
-    """As much of the reading as was settled when the reader raised the error."""
-    return getattr(error, "reading", None)

@@ -14,7 +14,6 @@ from pmastat.output.joint import JointPart, joint_view
 from pmastat.output.smoothing import Part, smoothing_view
 from pmastat.output.view import View
 from pmastat.tables.observations import read_observations
-from pmastat.tables.reading import reading_of
 
 _FILE = options.data_file("observations", "Data")
 _COUNT = Control(_FILE.scope, "count", "Frequencies")
@@ -59,7 +58,7 @@ class _ObservationsTab(Tab):
             self.reading, self.summary = column.reading, column.notes[0]
             self.found["column"] = column.name
         except InputError as error:
-            self.reading = reading_of(error)
+            self.reading = error.reading
         return self.result(self.keywords)
 
     @abstractmethod

@@ -21,7 +21,7 @@ from pmastat.output.plots.saving import image_address
 from pmastat.output.printed import Grid, Line, blocks
 from pmastat.output.provenance import URGENT
 from pmastat.output.view import View
-from pmastat.tables.reading import ColumnRole, Reading, reading_of
+from pmastat.tables.reading import ColumnRole, Reading
 
 _SERIALS = count()
 
@@ -83,7 +83,7 @@ class Tab(ABC):
                 self.view = self.run()
         except InputError as error:
             self.error = error
-            self.reading = self.reading or reading_of(error)
+            self.reading = self.reading or error.reading
 
     @classmethod
     def controls(cls) -> tuple[Control, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pmastat.arrays import BoolArray
-from pmastat.errors import InputError, Remedy, ask
+from pmastat.errors import InputError, Remedy, ask, collecting
 from pmastat.notes import Kind, Note
 from pmastat.tables.options import ReadingOptions, split_names
 from pmastat.tables.reading import ColumnRole, LeftOut, Reading, Role
@@ -112,14 +112,12 @@ class Account:
     @contextmanager
     def asking(self) -> Iterator[None]:
         """Raise all the questions together, with the reading so far."""
+        with collecting(self.questions):
+            yield
         try:
-            try:
-                yield
-            except InputError as error:
-                self.questions.append(error)
             ask(list({question.message: question for question in self.questions}.values()))
         except InputError as error:
-            error.reading = self.reading  # type: ignore[attr-defined]
+            error.reading = self.reading
             raise
 
 

@@ -70,7 +70,7 @@ def find_counts(table: Table, taxon: int, samples: IntArray, account: Account) -
             are_samples = (
                 len(columns) > 1 and set(columns) <= set(unexplained) and not options.layout
             )
-            account.ask(
+            raise InputError(
                 f"{table.source}: it is unclear which column has the counts: {listing(labels)}.",
                 *(
                     Remedy("count", label, f"Use {label}")

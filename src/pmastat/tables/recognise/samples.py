@@ -193,7 +193,7 @@ def _where_written(table: Table, column: int, groups: IntArray, first: IntArray)
 def _explanation(table: Table, column: int, taxa: IntArray | None, account: Account) -> str:
     """Why a column may vary within a sample, or nothing."""
     meant, is_text, options = table.meanings[column], table.is_text[column], account.options
-    if meant in HARMLESS or account.role(table, column) is Role.COUNT:
+    if meant in HARMLESS:
         return "is a column of the format" if meant is Meaning.DECLARED else "describes single rows"
     if not table.names[column] and not is_text and table.body.column_numbers[column] == 1:
         return "is a data frame's index"
