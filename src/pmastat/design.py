@@ -84,18 +84,19 @@ class Design:
 
         Days so close share their luck, so they are one piece of evidence for a change.
         """
-        days, place = self.dates.astype(float), self.visit_places.of_sample
-        dated = np.flatnonzero(~np.isnat(self.dates))
-        order = dated[np.argsort(place[dated] * 1e7 + days[dated], kind="stable")]
-        days, positions = days[order], np.arange(len(order))
-        gap = np.diff(days, prepend=-np.inf)
-        # Visits with one date were told apart by other keys, such as a season.
-        is_new = (gap > ROUND_DAYS) | (gap == 0) | (np.diff(place[order], prepend=-1) != 0)
-        since = days - days[np.maximum.accumulate(positions * is_new)]
-        is_new |= np.diff(since // (ROUND_DAYS + 1), prepend=0) != 0
-        first = np.arange(len(self.dates))
-        first[order] = order[np.maximum.accumulate(positions * is_new)]
+        days = np.where(np.isnat(self.dates), np.nan, self.dates.astype(float))
+        first = first_of_round(days, self.visit_places.of_sample * len(days) + self.turns)
         return Level(self.visits.keys, first[self.visits.of_sample])
+
+    @cached_property
+    def turns(self) -> IntArray:
+        """For each visit, how many at its place have the same date and an earlier occasion.
+
+        Other keys told them apart, as a season does within a year, so they are separate rounds.
+        """
+        day_at_place = [self.visit_places.of_sample, self.dates.astype(np.int64)]
+        ranks = pd.Series(self.occasions).groupby(day_at_place).rank(method="first")
+        return ranks.to_numpy(np.int64) - 1
 
     @cached_property
     def round_years(self) -> FloatArray:
@@ -115,6 +116,25 @@ class Design:
     def years(self) -> FloatArray:
         """Each visit's date in years, such as 2024.5; NaN if it has none."""
         return in_years(self.dates)
+
+
+def first_of_round(days: FloatArray, series: IntArray) -> IntArray:
+    """For each day, the position of the first of its round. One that is NaN stands alone.
+
+    A round takes all of its series that lie within `ROUND_DAYS` of its first day.
+
+    Examples:
+        >>> first_of_round(np.array([0.0, 20, 40, 50, 50]), np.array([0, 0, 0, 0, 1])).tolist()
+        [0, 0, 2, 2, 4]
+    """
+    times = pd.factorize(series)[0] * 1e7 + days  # the series end to end, with long gaps
+    order = np.argsort(times, kind="stable")[: np.count_nonzero(np.isfinite(times))]
+    first, start, leader = np.arange(len(times)), -np.inf, 0
+    for position, time in zip(order.tolist(), times[order].tolist(), strict=True):
+        if time - start > ROUND_DAYS:
+            start, leader = time, position
+        first[position] = leader
+    return first
 
 
 def in_years(dates: DateArray) -> FloatArray:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from pmastat.arrays import BoolArray, FloatArray, IntArray
 from pmastat.assessment.inference import Inference, residual_scale
 from pmastat.assessment.record import Record
-from pmastat.design import ROUND_DAYS, Design
+from pmastat.design import Design, first_of_round
 from pmastat.levels import Level
 from pmastat.variances import Variances, weights_for
 
@@ -27,14 +26,10 @@ def rounds_of(design: Design, rows: IntArray, change_at: np.datetime64 | None) -
     occasions = Level.numbered(2 * design.occasions[visits] + is_after)
     chosen = np.isin(np.arange(len(visits)), rows)
     days = occasions.mean(dates.astype(float), chosen & ~np.isnat(dates))
-    period = is_after[occasions.first_sample]
-    leader = np.arange(len(days))
-    dated = np.argsort(days, kind="stable")[: np.count_nonzero(np.isfinite(days))]
-    for earlier, occasion in pairwise(dated):
-        first = leader[earlier]
-        if days[occasion] - days[first] <= ROUND_DAYS and period[occasion] == period[first]:
-            leader[occasion] = first
-    return Level.numbered(leader[occasions.of_sample])
+    turns = np.zeros(len(days), dtype=np.int64)
+    np.maximum.at(turns, occasions.of_sample[rows], design.turns[visits[rows]])
+    first = first_of_round(days, 2 * turns + is_after[occasions.first_sample])
+    return Level.numbered(first[occasions.of_sample])
 
 
 class Term(NamedTuple):
