@@ -1,3 +1,4 @@
+import io
 import math
 from dataclasses import replace
 from datetime import date
@@ -9,6 +10,7 @@ from scipy import stats
 
 from pmastat import InputError, assess, compare, estimate, load_model, moments, read_counts
 from pmastat.assessment.communities import Replicates, _pairs_within, overlap_interval
+from pmastat.design import Design
 from pmastat.notes import Kind
 from tests.surveys import GROUPS, RIFFLE, monitoring, scoring, survey, visits
 
@@ -268,3 +270,44 @@ def test_percentages_get_an_overlap_only():
 def test_what_cannot_be_compared_is_refused(frame, first, message):
     with pytest.raises(InputError, match=message):
         compare(frame, first, "S1")
+
+
+@pytest.mark.parametrize(
+    ("days", "rounds"), [([0, 20, 40, 50], 2), ([0, 21, 22, 43, 44], 3), ([0, 10, 45, 66, 67], 3)]
+)
+def test_trends_and_comparisons_count_the_same_rounds(days, rounds):
+    dates = (np.datetime64("2020-05-01") + np.array(days)).astype(str)
+    frame = visits({site: {date: [60] for date in dates} for site in "AB"})
+    frame = frame.rename(columns={"year": "date"})
+    result = compare(frame, "A", "B", model=MODEL)
+    assert result.visits_first == rounds
+    assert len(set(Design.of(read_counts(frame)).rounds.of_sample)) == 2 * rounds
+
+
+def test_visits_numbered_within_a_year_are_separate_rounds():
+    frame = pd.concat([RIVER.assign(visit=1), RIVER.assign(visit=2)[::-1]])
+    table = read_counts(frame, visit=["year", "visit"])
+    assert compare(table, "Above", "Below", model=MODEL).visits_first == 12
+    assert len(set(Design.of(table).rounds.of_sample)) == 24
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [["Above", "Below"], ["Above", "Below", "--change-at", 2004], ["Below", "--change-at", 2004]],
+)
+def test_the_command_reads_several_files_as_one(run, tmp_path, rest):
+    parts = {
+        "all": RIVER,
+        "early": RIVER[RIVER["year"] < 2003],
+        "late": RIVER[RIVER["year"] > 2002],
+    }
+    for name, frame in parts.items():
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
+    whole, *halves = (tmp_path / f"{name}.csv" for name in parts)
+    options = [*rest, "--model", "ny-riffle", "--format", "csv"]
+    one, several = (
+        pd.read_csv(io.StringIO(run("compare", *files, *options).stdout))
+        for files in ([whole], halves)
+    )
+    pd.testing.assert_frame_equal(several, one)
+    assert "name the places" in run("compare", whole).stderr

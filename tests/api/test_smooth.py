@@ -264,9 +264,19 @@ def test_value_counts_are_not_taken_for_observations(values):
     assert smooth(counts.to_dict()).n == len(values)
 
 
-def test_a_column_named_count_holds_observations():
+def test_a_column_named_count_holds_observations_unless_it_could_be_counted_values():
     column = pd.Series(OBSERVATIONS, name="count")
-    assert smooth(column[column > 0]).n == 9
+    assert smooth(column).n == 10
+    assert smooth(column[column < 8]).n == 9
+    values = pd.Series(OBSERVATIONS)
+    for table in (
+        values.value_counts().sort_index(),
+        values.value_counts(sort=False),
+        pd.Series([0, 1, 1, 2]).value_counts().sort_index(),
+        column[column > 0],
+    ):
+        with pytest.raises(InputError, match=r"to_dict.*to_numpy"):
+            smooth(table)
 
 
 def test_two_series_are_paired_by_label():

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy.stats import gmean, norm
 
-from pmastat import InputError, SmoothedPMF, smooth_joint
+from pmastat import InputError, SmoothedPMF, smooth_joint, smooth_joint_table
 
 METHODS = ("auto", "plain", "ts", "jln")
 STOCKS = ("rock_bass", "drum")
@@ -276,3 +276,25 @@ def test_an_argument_of_any_type_is_used_or_refused_in_words():
         for call in result.conditional, result.mean, result.composition:
             with suppress(InputError):
                 assert call(value) is not None
+
+
+def test_a_key_is_applied_to_an_open_class_only_if_it_has_that_class():
+    x, y = [0, 1, 1, 2, 2, "3+", "3+"], [1, 1, 2, 2, 3, 3, 4]
+    key = smooth_joint(x, y)
+    expected = key.composition([1, 3, 3]).probabilities
+    for sample in [1, "3+", "3+"], {1: 1, "3 or more": 2}, [1, 3, "7+"]:
+        np.testing.assert_allclose(key.composition(sample).probabilities, expected)
+    assert key.conditional("3+").mean() == key.conditional(3).mean()
+    fish, catch = pd.DataFrame({"x": x, "y": y}), pd.DataFrame({"x": [1, 3, "4+"]})
+    applied = smooth_joint_table(fish, column="y", given="x", apply_to=catch)
+    np.testing.assert_allclose(applied.composition.probabilities, expected)
+    with pytest.raises(InputError, match=r"2\+, which spans several rows"):
+        key.composition([1, "2+"])
+    with pytest.raises(InputError, match=r"4\+, which spans several rows"):
+        smooth_joint_table(fish.head(5), column="y", given="x", apply_to=catch)
+
+
+def test_both_columns_ask_for_their_classes_at_once():
+    with pytest.raises(InputError) as raised:
+        smooth_joint_table(pd.DataFrame({"x": [1.5, 2], "y": [0.5, 3]}), column="y", given="x")
+    assert [remedy.option for remedy in raised.value.remedies] == ["given_width", "bin_width"]

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from pmastat import InputError, pma, smooth, smooth_table
+from tests.tables.reading import file, rows_of, workbook
 
 FISH = "lake,length\nNorth,61\nNorth,64\nSouth,70\nnorth,66\nSouth,NA\nSouth,75\n,80\n"
 
@@ -180,3 +181,100 @@ def test_many_groups_have_an_overlap_without_tests(monkeypatch):
     monkeypatch.setattr("pmastat.distributions.groups.MAX_TESTED_GROUPS", 2)
     pairs = read(FISH, by="lake").pairs
     assert pairs.notna().sum().tolist() == [3, 3, 3, 0, 0, 0]
+
+
+@pytest.mark.parametrize("last", ["5+", "5 +", ">=5", "≥ 5", ">4", "5 or more", "5 And Over"])
+def test_lists_and_files_know_the_same_open_classes(last):
+    expected = smooth([1, 2, 2, 4, "5+"])
+    assert observed(expected) == {1: 1, 2: 2, 4: 1, 5: 1}
+    for result in smooth([1, 2, 2, 4, last]), read(f"age\n1\n2\n2\n4\n{last}\n")[()]:
+        pd.testing.assert_frame_equal(result.to_frame(), expected.to_frame())
+
+
+def test_text_among_numbers_does_not_turn_them_into_labels():
+    with pytest.raises(InputError, match="also 'many'") as raised:
+        smooth([1, 2, 2, "many"])
+    assert raised.value.remedies[0].option == "support"
+    assert smooth([1, 2, 2, "many"], support=[1, 2, "many"]).frequencies.tolist() == [1, 2, 1]
+    with pytest.raises(InputError, match=r"row 4.*'5\+' is an open class, but other values"):
+        read("age\n1\n2\n5+\n6\n")
+
+
+def deliveries(*texts):
+    return [file(text, f"{year}.csv") for year, text in enumerate(texts, 2023)]
+
+
+def test_several_files_are_one_table_and_keep_their_own_dialects():
+    texts = "lake,length\nNorth,3\nNorth,3\n", "Length;Lake;n\n3,0;north;1\n5,0;South;4\nTotal;;5\n"
+    assert observed(smooth_table(deliveries(*texts))[()]) == {3: 3, 5: 4}
+    for by, expected in {"lake": {"North": 3, "South": 4}, "file": {"2023": 2, "2024": 5}}.items():
+        result = smooth_table(deliveries(*texts), by=by)
+        assert {name: group.n for name, group in result.named.items()} == expected
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ("weight\n3\n", "2023.csv has values of length, but 2024.csv of weight"),
+        ("unit,length\nmm,3\nmm,4\nmm,x\n", r"2024.csv, row 4, column B \(length\): 'x' is not"),
+        ("length,unit\n3,cm\n", r"unit has several values \(mm, cm\)"),
+        ("length\n1\n2\n4+\n", r"2024.csv, row 4.* is an open class"),
+        ("length,unit\n3,mm\n5,mm\n", "same content"),
+    ],
+)
+def test_files_that_do_not_go_together(second, message):
+    with pytest.raises(InputError, match=message):
+        smooth_table(deliveries("length,unit\n3,mm\n5,mm\n", second))
+
+
+def asked(content, **options):
+    try:
+        smooth_table(file(content), **options)
+    except InputError as error:
+        return list(error.questions)
+    return []
+
+
+def test_all_questions_come_in_one_run():
+    text = "age,count,unit,w\n1,4,y,1\n2.5,2.5,y,-1\nx,3,mo,1\n4,some,y,1\nTotal,20,,\n"
+    causes = ["is a total of 20", "unit has several", "'x' is not a number", "not a whole number"]
+    causes += ["'some' is not a number", "is no frequency", "is no weight"]
+    found = asked(text, column="age", count="count", weights="w")
+    assert all(cause in each.message for cause, each in zip(causes, found, strict=True))
+
+
+OPEN = "age,males,females,unit\n1.5,3,4,y\n2.5,10,8,y\n3.5,5,1,y\n4.5,2,,mo\n"
+
+
+@pytest.mark.parametrize(
+    "content", [OPEN, workbook({"May": rows_of(OPEN), "June": rows_of(OPEN)})], ids=["csv", "xlsx"]
+)
+def test_each_remedy_settles_its_question_and_one_more_run_is_enough(content):
+    questions, options = asked(content), {}
+    settled = [question.remedies[0].option for question in questions]
+    assert settled[-4:] == ["column", "count", "where", "bin_width"]
+    for question in questions:
+        for remedy in question.remedies:
+            again = asked(content, **remedy.applied_to({}))
+            assert question.message not in [each.message for each in again]
+        options = question.remedies[0].applied_to(options)
+    assert smooth_table(file(content), **options)[()].n == 18
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "age,males,females\n1,3,4\n2,10,8\n3,5,1\nTotal,18,13\n",
+        "age,2019,2020,2021\n1,3,,4\n2,10,8,-\n3,5,1,0\n",
+        'age,"males, wild",females,both\n1,3,4,7\n2,10,8,18\n3,5,1,6\n',
+    ],
+)
+def test_frequencies_in_several_columns_can_be_added_up(text):
+    (question,) = asked(text, column="age")
+    adding = question.remedies[-2].applied_to({"column": "age"})
+    assert observed(read(text, **adding)[()]) == {1: 7, 2: 18, 3: 6}
+
+
+def test_cumulative_frequencies_raise_no_doubt():
+    result = read("eggs,n,Cumulative\n1,5,5\n2,10,15\n3,5,20\n", column="eggs")
+    assert observed(result[()]) == {1: 5, 2: 10, 3: 5}

@@ -255,3 +255,10 @@ def test_any_two_samples_give_an_interval_and_a_p_value(first, second):
     interval = samples.interval(0.5, 0.95)
     assert 0 <= interval.low <= interval.corrected <= interval.high <= 1
     assert 0 < samples.test(20, np.random.default_rng(0)).pvalue <= 1
+
+
+@pytest.mark.parametrize("function", [pma, estimate, pma_test])
+@pytest.mark.parametrize("option", [{"taxonomy": {"Aus": "Baetidae"}}, {"unmatched": "drop"}])
+def test_distributions_have_no_names_to_place(function, option):
+    with pytest.raises(InputError, match="place names in a Model's groups"):
+        function(smooth(EGGS), reference=smooth([1, 2, 3]), **option)

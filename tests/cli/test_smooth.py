@@ -100,3 +100,11 @@ def test_weights_an_open_class_and_the_class_width_reach_the_file(run):
     assert set(frame["class_width"]) == {1}
     assert "worth 96 observations" in outcome.stderr
     assert "\n4+ " in run("smooth", "-", *options, stdin=text).stdout
+
+
+def test_several_files(run, tmp_path):
+    for name, text in {"2023": "eggs\n1\n2\n", "2024": "eggs,count\n2,3\n"}.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    outcome = run("smooth", *sorted(tmp_path.iterdir()), "--by", "file", "--format", "csv")
+    counts = pd.read_csv(io.StringIO(outcome.stdout)).groupby("file")["count"].sum()
+    assert counts.to_dict() == {2023: 2, 2024: 3}

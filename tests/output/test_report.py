@@ -215,3 +215,8 @@ def test_a_large_report_stays_small_and_says_what_it_leaves_out(monkeypatch):
     monkeypatch.setattr(report, "MAX_ROWS", 10)
     assert "first 10 of 1,000" in text_of(result, "answer")
     assert "first 10 of 2,000" in text_of(result, "samples")
+
+
+def test_columns_left_out_go_by_their_letters(tmp_path):
+    (path := tmp_path / "lab.csv").write_text("taxon,A,B,Total\nBaetis,9,4,13\nElmis,1,7,8\n")
+    assert "1 column of totals left out: column D." in text_of(assess(path, "ny-riffle"), "record")

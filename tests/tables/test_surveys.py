@@ -167,7 +167,7 @@ def test_weights_a_second_column_and_an_open_class():
     read = read_observations(file(text), column="age", given="length", weights="w")
     (group,) = read.groups
     np.testing.assert_equal([group.values, group.weights], [[1, np.nan, 3], [2, 1, 0.5]])
-    assert (group.given.tolist(), read.open_from) == ([100.5, 120, 150], 3)
+    assert (group.given.tolist(), read.heading.open_from) == ([100.5, 120, 150], 3)
 
 
 def test_a_total_of_frequencies_is_a_checksum():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from pmastat import InputError
+from pmastat.errors import Remedy
 from pmastat.notes import Kind
 from pmastat.tables.taxon_lists import load_taxonomy
 from pmastat.taxa.builtin import built_in
@@ -302,7 +303,9 @@ def test_rows_for_higher_taxa_say_what_an_unexplained_group_holds():
     assert found == ["Sensitive", "Other", UNMATCHED]
     with pytest.raises(UnmatchedNames) as caught:
         place(["Perla"], [1], groups("Sensitive", "Diptera"))
-    assert pickle.loads(pickle.dumps(caught.value)).empty_groups == ("Sensitive",)
+    caught.value.remedies += (Remedy("write_unmatched", "names.csv", "Write them"),)
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (copy.empty_groups, copy.remedies) == (("Sensitive",), caught.value.remedies)
 
 
 def test_whether_names_lie_within_taxa():

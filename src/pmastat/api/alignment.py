@@ -73,13 +73,15 @@ class Pair:
         return [np.concatenate(column, axis=-1) for column in zip(*parts, strict=True)]
 
 
-def smoothed_pair(counts: Table, model: Table, reference: Table) -> tuple[TwoSamples, float] | None:
+def smoothed_pair(
+    counts: Table, model: Table, reference: Table, naming: Naming
+) -> tuple[TwoSamples, float] | None:
     """The samples behind two smoothed distributions and their overlap, if both sides are such."""
     if model is not None or not (is_smoothed(counts) and is_smoothed(reference)):
         return None
     from pmastat.distributions.overlap import two_samples
 
-    pair = against(counts, None, reference, Naming(), needs_counts=False)
+    pair = against(counts, None, reference, naming, needs_counts=False)
     first, second = (to_shares(np.asarray(side.values)) for side in (pair.first, pair.second))
     return two_samples(counts, reference), float(overlap(first, second))
 

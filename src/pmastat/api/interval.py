@@ -131,9 +131,10 @@ def estimate(
         >>> estimate([30, 20, 50], model=[50, 25, 25])
         Estimate(pma=0.7500, corrected=0.7512, low=0.6480, high=0.8549, confidence_level=0.95)
     """
-    if smoothed := smoothed_pair(counts, model, reference):
+    naming = Naming(taxonomy, unmatched)
+    if smoothed := smoothed_pair(counts, model, reference, naming):
         return _smoothed_estimate(*smoothed, confidence_level)
-    pair = against(counts, model, reference, Naming(taxonomy, unmatched), needs_counts=True)
+    pair = against(counts, model, reference, naming, needs_counts=True)
     return _estimate(pair, confidence_level, is_counted=reference is not None)
 
 

@@ -25,12 +25,20 @@ def applied(joints: dict[GroupKey, SmoothedJoint], second: Column) -> dict[Group
     for key, joint in joints.items():
         if (sample := samples.get(_folded(key))) is not None:
             with naming(second.source, *key):
-                found = joint.composition(sample.values, sample.counts, weights=sample.weights)
+                values = _as_written(sample.values, second.heading.open_from)
+                found = joint.composition(values, sample.counts, weights=sample.weights)
             keyed[key] = Keyed(joint, found)
     if not keyed:
         names = listing([" ".join(key) for key in joints])
         raise InputError(f"{second.source} has none of the groups that have a key: {names}.")
     return keyed
+
+
+def _as_written(values: Any, open_from: float | None) -> Any:
+    """The values with their open last class as text, which the key must have too."""
+    if open_from is None:
+        return values
+    return [f"{value:g}+" if value == open_from else value for value in values.tolist()]
 
 
 def _folded(key: GroupKey) -> GroupKey:

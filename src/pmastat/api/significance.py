@@ -95,13 +95,14 @@ def pma_test(
         (0.75, 0.0001)
     """
     n_resamples = as_size(n_resamples, "n_resamples", MAX_RESAMPLES)
-    if smoothed := smoothed_pair(counts, model, reference):
+    naming = Naming(taxonomy, unmatched)
+    if smoothed := smoothed_pair(counts, model, reference, naming):
         statistic, pvalue, null = smoothed[0].test(n_resamples, as_generator(rng))
         low, high = (float(null[int(level * n_resamples)]) for level in NULL_RANGE)
         return PMATestResult(
             statistic, pvalue, float(null.mean()), low, high, null, n_resamples, None
         )
-    pair = against(counts, model, reference, Naming(taxonomy, unmatched), needs_counts=True)
+    pair = against(counts, model, reference, naming, needs_counts=True)
     seed = int(as_generator(rng).integers(2**63))
     # Remembering the last simulation gives a single sample its null distribution for free.
     simulate = lru_cache(maxsize=1)(partial(Null.draw, n_resamples=n_resamples, seed=seed))

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pmastat.api.second_file import DIALECT, applied, left_out, read_second_file
 from pmastat.api.smooth_table import listed_support, natural_groups, with_labels
@@ -18,10 +17,9 @@ from pmastat.distributions.two_way.joint_table import JointTable, Keyed
 from pmastat.distributions.two_way.options import JointSmoother, with_widths
 from pmastat.distributions.two_way.pairs import MAX_CELLS, Pairs, Variable, count_pairs
 from pmastat.distributions.two_way.smoothed_joint import SmoothedJoint
-from pmastat.errors import InputError, Placeholder, Remedy, naming
+from pmastat.errors import InputError, Placeholder, Remedy, ask, naming
 from pmastat.notes import Kind, Note
-from pmastat.tables.categories import categories_of
-from pmastat.tables.observations import Column, Group, read_observations
+from pmastat.tables.observations import Column, Group, Heading, read_observations
 from pmastat.text import counted
 
 MAX_GROUPS = 500
@@ -51,7 +49,7 @@ def smooth_joint_table(
     """Smooth one column given another, as `pmastat smooth --given` does: age given length.
 
     Args:
-        source: A path, an open file or a data frame. A row may lack the column's value.
+        source: As in `smooth_table`. A row may lack the column's value.
         given: The column that is known for every row, such as length.
         column: The column to estimate, such as age, if there is a choice.
         by: Columns whose values form groups, such as sex or year, each with a key of its own.
@@ -73,6 +71,7 @@ def smooth_joint_table(
             `smooth_table` reads `source`.
 
     Examples:
+        >>> import pandas as pd
         >>> fish = pd.DataFrame({"length": [61, 68, 75, 72, 88], "age": [1, 1, 2, None, 2]})
         >>> result = smooth_joint_table(fish, column="age", given="length", bin_width=10)
         >>> result.joint.n, result.composition.n
@@ -81,17 +80,17 @@ def smooth_joint_table(
     if unknown := sorted(set(reading) - _READING):
         raise InputError("is no option for a two-way table.", option=unknown[0])
     read = read_observations(source, column=column, given=given, by=by, whole=False, **reading)
-    if read.given is None or read.given == read.name:
-        raise InputError(f"must name another column than {read.name}.", option="given")
+    if read.given is None or read.given.name == read.heading.name:
+        raise InputError(f"must name another column than {read.heading.name}.", option="given")
     smoother = JointSmoother(method, kernel, bandwidth, arm)
     widths = bin_width if given_width is None else (given_width, bin_width)
     groups = natural_groups(read, source)
-    x, y = _variables(read, groups, source, support, widths)
+    x, y = _variables(read, groups, support, widths)
     joints = {}
     for key, pairs in _count_groups(read.source, groups, x, y):
         with naming(read.source, *key):
             joints[key] = SmoothedJoint.of(pairs, smoother)
-    notes = [*read.notes, *left_out([g.key for g in groups], joints, f"have no {y.name}")]
+    notes = [read.summary, *left_out([g.key for g in groups], joints, f"have no {y.name}")]
     if apply_to is None:
         keyed = {key: Keyed(joint, joint.composition()) for key, joint in joints.items()}
     else:
@@ -99,7 +98,7 @@ def smooth_joint_table(
             apply_to, apply_column or x.name, read.by, apply_sheet, apply_count, reading
         )
         keyed = applied(joints, second)
-        notes += second.notes
+        notes.append(second.summary)
         notes += left_out([group.key for group in second.groups], keyed, "have no key")
         notes += left_out(joints, keyed, f"are not in {second.source}")
     notes += _method_notes(keyed)
@@ -107,24 +106,24 @@ def smooth_joint_table(
 
 
 def _variables(
-    read: Column, groups: list[Group], source: Any, support: Support, widths: Any
+    read: Column, groups: list[Group], support: Support, widths: Any
 ) -> tuple[Variable, Variable]:
     """The two columns, one group after another, so that all share their labels and classes."""
-    name = str(read.given)
-    given: Any = np.concatenate([np.asarray(group.given) for group in groups])
-    if given.dtype == object:
-        labels, is_ordered = categories_of(set(given.tolist()), source, name)
-        given = pd.Categorical(given, labels, ordered=is_ordered)
-    values = with_labels(np.concatenate([group.values for group in groups]), read, support)
+
+    def variable(heading: Heading, parts: list[Any], support: Support) -> Variable:
+        values = with_labels(np.concatenate(parts), heading, support)
+        listed = listed_support(support, heading)
+        return Variable(values, heading.name, listed, open_from=heading.open_from)
+
+    assert read.given is not None
     x, y = with_widths(
-        Variable(given, name),
-        Variable(values, read.name, listed_support(support, read), open_from=read.open_from),
+        variable(read.given, [group.given for group in groups], None),
+        variable(read.heading, [group.values for group in groups], support),
         widths,
     )
     is_width_taken = x.bin_width is not None and not isinstance(widths, tuple)
-    with naming(read.source):
-        _check_whole(x, "given_width")
-        _check_whole(y, None if is_width_taken else "bin_width")
+    options = (x, "given_width"), (y, None if is_width_taken else "bin_width")
+    ask([error for each in options for error in _fractions(read.source, *each)])
     return x, y
 
 
@@ -152,15 +151,15 @@ def _count_groups(
     return tables
 
 
-def _check_whole(variable: Variable, option: str | None) -> None:
+def _fractions(source: str, variable: Variable, option: str | None) -> Iterator[InputError]:
     """Refuse fractions without classes. With no `option`, the other column took the one width."""
     values = variable.values
     if variable.bin_width is not None or values.dtype.kind != "f":
         return
     if len(fractions := values[np.nan_to_num(values) % 1 > 0]):
         label = "Group it in classes" if option else "Give each column its own width"
-        raise InputError(
-            f"{variable.name} holds {fractions[0]:g}, which is not a whole number.",
+        yield InputError(
+            f"{source}: {variable.name} holds {fractions[0]:g}, which is not a whole number.",
             Remedy(option or "given_width", Placeholder("WIDTH"), label),
         )
 

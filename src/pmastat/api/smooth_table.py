@@ -14,7 +14,7 @@ from pmastat.distributions.natural_order import in_natural_order
 from pmastat.distributions.smoothing_options import is_number
 from pmastat.distributions.tally import Support, tally
 from pmastat.errors import InputError, Placeholder, Remedy, naming
-from pmastat.tables.observations import Column, Group, read_observations
+from pmastat.tables.observations import Column, Group, Heading, read_observations
 from pmastat.tables.options import Where
 from pmastat.tables.table import Source
 from pmastat.text import fold
@@ -24,7 +24,7 @@ MAX_CELLS = 50_000_000  # groups times the classes between the column's extremes
 
 
 def smooth_table(
-    source: Source,
+    source: Source | Sequence[Source],
     *,
     column: str | None = None,
     count: str | None = None,
@@ -42,9 +42,11 @@ def smooth_table(
     """Smooth a column of observations, or a table of values and counts, as `pmastat smooth` does.
 
     Args:
-        source: A path, an open file or a data frame. Missing values are left out and counted.
+        source: A path, an open file or a data frame; or a list of those, read as one table with
+            a column `file`. Missing values are left out and counted.
         column: The column of values, if there is a choice.
-        count: The column of their frequencies; `"none"` if each row is one observation.
+        count: The column of their frequencies, or several to add up, with commas; `"none"` if
+            each row is one observation.
         weights: The column of survey weights.
         by: Columns whose values form groups, each smoothed on its own.
         where: Keep only the rows that have these values, as in `read_counts`.
@@ -77,40 +79,41 @@ def smooth_table(
         whole=bin_width is None,
     )
     _check_size(read, bin_width)
-    listed = listed_support(support, read)
+    heading = read.heading
+    listed = listed_support(support, heading)
 
     groups = natural_groups(read, source)
     tallies = []
     for group in groups:
-        values = with_labels(group.values, read, support)
-        with naming(read.source, read.name, *group.key):
+        values = with_labels(group.values, heading, support)
+        with naming(read.source, heading.name, *group.key):
             tallies.append(
-                tally(values, group.counts, listed, bin_width, group.weights, read.open_from)
+                tally(values, group.counts, listed, bin_width, group.weights, heading.open_from)
             )
     smoothed = {}
     for group, counted in zip(groups, smoother.on_their_step(tallies), strict=True):
-        with naming(read.source, read.name, *group.key):
+        with naming(read.source, heading.name, *group.key):
             smoothed[group.key] = smoother.smooth(counted)
-    return SmoothedGroups(read.name, read.by, smoothed, read.notes, read.reading)
+    return SmoothedGroups(heading.name, read.by, smoothed, (read.summary,), read.reading)
 
 
-def natural_groups(read: Column, source: Source) -> list[Group]:
+def natural_groups(read: Column, source: object) -> list[Group]:
     """The column's groups in natural order."""
     groups = {group.key: group for group in read.groups}
     return [groups[key] for key in in_natural_order(list(groups), source, read.by)]
 
 
-def with_labels(values: Any, read: Column, support: Support) -> Any:
+def with_labels(values: Any, heading: Heading, support: Support) -> Any:
     """The values, with the whole column's labels unless the user listed others."""
-    if read.labels is None or support is not None:
+    if heading.labels is None or support is not None:
         return values
-    return pd.Categorical(values, read.labels, ordered=read.is_ordered)
+    return pd.Categorical(values, heading.labels, ordered=heading.is_ordered)
 
 
-def listed_support(support: Support, read: Column) -> Support:
+def listed_support(support: Support, heading: Heading) -> Support:
     """The support as numbers, or as labels spelt the file's way. Text is split at its commas."""
-    if support is not None and read.labels is not None:
-        spellings = {fold(label): label for label in read.labels}
+    if support is not None and heading.labels is not None:
+        spellings = {fold(label): label for label in heading.labels}
         labels = support.split(",") if isinstance(support, str) else support
         return [spellings.get(fold(str(label)), str(label).strip()) for label in labels]
     if not isinstance(support, str):
@@ -119,7 +122,7 @@ def listed_support(support: Support, read: Column) -> Support:
         return [float(text) if text.strip() else None for text in support.split(",")]
     except ValueError:
         raise InputError(
-            f"must be bounds such as 0,20, as {read.name} holds numbers, not {support!r}.",
+            f"must be bounds such as 0,20, as {heading.name} holds numbers, not {support!r}.",
             option="support",
         ) from None
 
@@ -129,8 +132,8 @@ def _check_size(read: Column, bin_width: float | None) -> None:
     is_valid = is_number(width) and width > 0  # or `tally` refuses it
     if len(read.groups) == 1 or not is_valid:
         return
-    classes = len(read.labels or ())
-    if read.labels is None:
+    classes = len(read.heading.labels or ())
+    if read.heading.labels is None:
         span = np.ptp(np.concatenate([group.values for group in read.groups]))
         classes = int(min(span / width, MAX_CELLS))
     if len(read.groups) > MAX_GROUPS or len(read.groups) * classes > MAX_CELLS:

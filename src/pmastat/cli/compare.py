@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,7 +11,6 @@ from pmastat.cli.command import command
 from pmastat.cli.options import (
     ConfidenceLevel,
     FieldSD,
-    FileArgument,
     NameOptions,
     ReadOptions,
     StoredValue,
@@ -18,6 +18,7 @@ from pmastat.cli.options import (
     VisitSD,
     WriteOptions,
 )
+from pmastat.errors import InputError
 
 
 class Per(StrEnum):
@@ -27,16 +28,17 @@ class Per(StrEnum):
 
 @command
 def compare(
-    file: FileArgument,
-    first: Annotated[
-        str, typer.Argument(metavar="A", help="A place, visit or sample: its key values, as Elm,1.")
+    arguments: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE... A [B]",
+            help="The survey's files; then two places, visits or samples by their key values, as "
+            "Elm,1. With --change-at, A alone is compared before and after.",
+        ),
     ],
     read: ReadOptions,
     names: NameOptions,
     write: WriteOptions,
-    second: Annotated[
-        str | None, typer.Argument(metavar="[B]", help="The other, unless --change-at splits A.")
-    ] = None,
     model: Annotated[
         str | None, typer.Option(metavar="NAME|FILE", help="Also compare their grades under this.")
     ] = None,
@@ -61,9 +63,7 @@ def compare(
 
     with names.placing():
         comparison = api.compare(
-            file,
-            first,
-            second,
+            *_files_and_sides(arguments, may_be_one=change_at is not None),
             model=model,
             value=value,
             change_at=change_at,
@@ -77,3 +77,15 @@ def compare(
             **asdict(read),
         )
     write.deliver(comparison_view(comparison, per_taxon=per is Per.taxon))
+
+
+def _files_and_sides(
+    arguments: list[str], *, may_be_one: bool
+) -> tuple[list[str], str, str | None]:
+    """The last two arguments are the sides, unless one is enough and the other names a file."""
+    if len(arguments) < 2:
+        raise InputError(f"After {arguments[0]}, name the places, visits or samples to compare.")
+    *files, first, second = arguments
+    if not files or (may_be_one and (first == "-" or Path(first).is_file())):
+        return [*files, first], second, None
+    return files, first, second

@@ -18,9 +18,6 @@ def reading(help_text: str, metavar: str | None = None) -> Any:
     return typer.Option(help=help_text, metavar=metavar, rich_help_panel="Reading the file")
 
 
-FileArgument = Annotated[
-    str, typer.Argument(metavar="FILE", help="CSV, TSV, xlsx, xls or ods; - for standard input.")
-]
 FilesArgument = Annotated[
     list[str],
     typer.Argument(

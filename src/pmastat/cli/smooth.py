@@ -10,7 +10,7 @@ from pmastat.cli.command import command
 from pmastat.cli.options import (
     Decimal,
     Encoding,
-    FileArgument,
+    FilesArgument,
     Separator,
     SheetName,
     Where,
@@ -18,19 +18,10 @@ from pmastat.cli.options import (
     reading,
 )
 from pmastat.cli.smooth_joint import TwoWayOptions
+from pmastat.output.joint import JointPart
 from pmastat.output.smoothing import Part, smoothing_view
 
-
-class Shown(StrEnum):
-    """The parts of a one-way or a two-way result."""
-
-    distribution = "distribution"
-    overlap = "overlap"
-    cv = "cv"
-    key = "key"
-    joint = "joint"
-    mean = "mean"
-    composition = "composition"
+Shown = StrEnum("Shown", list({**Part.__members__, **JointPart.__members__}))  # type: ignore[misc]
 
 
 def _choosing(help_text: str, metavar: str | None = None, *names: str) -> Any:
@@ -42,7 +33,9 @@ class ColumnOptions:
     """Which observations to read. Each field is a keyword of `smooth_table`."""
 
     column: Annotated[str | None, reading("The column of values.", "COL")] = None
-    count: Annotated[str | None, reading("The column of their frequencies, or none.", "COL")] = None
+    count: Annotated[
+        str | None, reading("The column of their frequencies, several to add up, or none.", "COLS")
+    ] = None
     weights: Annotated[str | None, reading("The column of survey weights.", "COL")] = None
     where: Where = None
     sheet: SheetName = None
@@ -72,7 +65,7 @@ class KernelOptions:
 
 @command
 def smooth(
-    file: FileArgument,
+    file: FilesArgument,
     read: ColumnOptions,
     kernel_options: KernelOptions,
     two_way: TwoWayOptions,
@@ -93,7 +86,7 @@ def smooth(
             help="distribution, cv, overlap; with --given, key, joint, mean or composition.",
             metavar="PART",
         ),
-    ] = Shown.distribution,
+    ] = Shown["distribution"],
 ) -> None:
     """The smoothed distribution of a column of counts, measurements or labels."""
     options = {"by": by, "support": support, **asdict(read), **asdict(kernel_options)}

@@ -33,7 +33,7 @@ class TwoWayOptions:
     apply_sheet: Annotated[str | None, _option("That file's sheet.", "NAME")] = None
     apply_count: Annotated[str | None, _option("That file's frequencies, or none.", "COL")] = None
 
-    def view(self, file: str, show: str, options: dict[str, Any]) -> View:
+    def view(self, file: list[str], show: str, options: dict[str, Any]) -> View:
         """The two-way table, with the options that one-way smoothing also takes."""
         from pmastat.api.smooth_joint_table import smooth_joint_table
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from pmastat.distributions.columns import is_categorical
-from pmastat.errors import InputError
+from pmastat.errors import InputError, Placeholder, Remedy
 from pmastat.pairing import matching_rows
+from pmastat.tables.categories import open_class_start
 from pmastat.text import fold, listing
 
-_OPEN_CLASS = re.compile(r"(?:(?:>=|≥) *(-?\d+(?:\.\d+)?))|(?:(-?\d+(?:\.\d+)?) *\+)")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _NAMES_OF_FREQUENCIES = frozenset(["count", "proportion", "size", "n", "frequency", "freq"])
 _NAME_OF_ROWS = re.compile(r"(.* )?(id|index|row|date|year|sample|site|plot|quadrat|no|number)")
@@ -63,14 +63,24 @@ def without_open_class(observations: Any, support: Any) -> tuple[Any, float | No
         distinct = set(observations) if isinstance(observations, Collection) else set()
     except TypeError:  # `tally` says what is wrong
         return observations, None
-    has_text = any(isinstance(each, str) for each in distinct)
-    texts = {each: str(each).strip() for each in distinct} if has_text else {}
-    others = [each for each, text in texts.items() if not _NUMBER.fullmatch(text)]
-    match = _OPEN_CLASS.fullmatch(texts[others[0]]) if len(others) == 1 else None
-    if not match or (isinstance(support, Collection) and len(support) > 2 and others[0] in support):
+    if not any(isinstance(each, str) for each in distinct):
         return observations, None
-    start = float(match[1] or match[2])
-    numbers = {each: float(text) for each, text in texts.items() if each != others[0]}
+    texts = {each: str(each).strip() for each in distinct}
+    numbers = {each: float(text) for each, text in texts.items() if _NUMBER.fullmatch(text)}
+    others = sorted(distinct - numbers.keys(), key=str)
+    if not others or (
+        isinstance(support, Collection) and len(support) > 2 and others[0] in support
+    ):
+        return observations, None
+    start, *more = {open_class_start(texts[each]) for each in others}
+    if start is None or more:
+        if support is None and not all(isinstance(each, str) for each in numbers):
+            raise InputError(
+                f"observations has numbers, but also {listing(list(map(repr, others)))}. Correct "
+                "that; only a last class, such as '5+', may be text.",
+                Remedy("support", Placeholder("LABELS"), "They are all labels; list them"),
+            )
+        return observations, None
     if within := [each for each, number in numbers.items() if number >= start]:
         raise InputError(f"observations has the class {others[0]}, but also {listing(within)}.")
     return np.array([numbers.get(each, start) for each in observations]), start
@@ -108,4 +118,6 @@ def _may_be_frequencies(series: Any) -> bool:
     if name is None:
         is_filtered = is_numbered and index.is_monotonic_increasing and len(index) > SHORT
         return series.dtype.kind != "f" and not is_filtered
-    return name in _NAMES_OF_FREQUENCIES and (not is_numbered or series.is_monotonic_decreasing)
+    # Only a 0 tells a filtered column called count from value_counts(), in any order.
+    could_be_counted = not is_numbered or series.is_monotonic_decreasing or series.min() > 0
+    return name in _NAMES_OF_FREQUENCIES and bool(could_be_counted)

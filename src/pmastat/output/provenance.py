@@ -13,6 +13,7 @@ from pmastat.output.command_line import command_line
 from pmastat.output.methods import CITATION
 from pmastat.output.metrics import class_ranges
 from pmastat.output.model import reference_sentence
+from pmastat.output.reading import places_of
 from pmastat.tables.reading import Role
 from pmastat.text import listing
 from pmastat.variances import Component
@@ -63,8 +64,9 @@ def errors_of(assessment: Assessment) -> list[Error]:
         ),
     ]
     for name, variances in assessment.variances_by_type.items():
-        field, visit, kind = variances.field, variances.visit, f" ({name})" * bool(name)
-        both = " and replicates" * (variances.visit_includes_field and visit.is_known)
+        field, visit = variances.field, variances.visit
+        kind = f" ({name})" if name else ""
+        both = " and replicates" if variances.visit_includes_field and visit.is_known else ""
         unused = "" if spans_visits else ". Not used: each verdict is about the day of its visit"
         errors += [
             Error(f"Between replicates{kind}", shown(field.sd), _source(field)),
@@ -92,10 +94,7 @@ def account_of(assessment: Assessment) -> list[Fact]:
             for role, names in headings.items()
             if names
         ]
-        facts += [
-            Fact("Left out", f"{part}: {part.unit}s {listing(part.rows)}.")
-            for part in reading.left_out
-        ]
+        facts += [Fact("Left out", f"{part}: {places_of(part, 10)}.") for part in reading.left_out]
     notes = [note for note in assessment.input_notes[1:] if note not in urgent]
     return facts + [Fact("Notes", note) for note in notes]
 

@@ -112,10 +112,15 @@ def _examples(values: Sequence[str]) -> str:
 
 
 def _left_out(part: LeftOut) -> list[str]:
+    what = f"{counted(len(part.rows), part.unit)} {part.reason}"
+    return [what, places_of(part, 5), f"{part.individuals:,.10g}"]
+
+
+def places_of(part: LeftOut, limit: int) -> str:
+    """'row 3' or 'columns D, E', as a spreadsheet program shows them."""
     places = part.rows if part.unit == "row" else list(map(column_letters, part.rows))
-    what = f"{counted(len(places), part.unit)} {part.reason}"
-    where = f"{part.unit}{'s' * (len(places) > 1)} {listing(places, 5)}"
-    return [what, where, f"{part.individuals:,.10g}"]
+    unit = part.unit if len(places) == 1 else f"{part.unit}s"
+    return f"{unit} {listing(places, limit)}"
 
 
 def _write_options(options: Mapping[str, Any], folder: Path, path: Path) -> None:

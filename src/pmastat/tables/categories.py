@@ -1,18 +1,27 @@
-"""The categories of a column of labels, and their order."""
+"""The categories of a column of labels, their order, and an open last class."""
 
 import re
-
-import pandas as pd
+from typing import Any
 
 from pmastat.arrays import enum_categories
-from pmastat.tables.sources.frames import PolarsFrame
 from pmastat.text import fold
 
+_OPEN_CLASS = re.compile(
+    r"(?:>=|≥) *(-?\d+(?:\.\d+)?)|> *(\d+)"
+    r"|(-?\d+(?:\.\d+)?) *(?:\+|plus|(?:or|and|&) (?:more|over|older|above|up))",
+    re.IGNORECASE,
+)
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _CLASS = re.compile(
     rf"(?P<below>[<≤]=?)? ?(?:[>≥]=?)? ?(?P<start>{_NUMBER}) ?(?:(?:[-–]|to) ?{_NUMBER}|\+)? ?"
     r"(?:[cm]?m|[mk]?g)?"
 )
+
+
+def open_class_start(text: str) -> float | None:
+    """5 for `5+`, `5 or more`, `>=5` or `>4`; None for any other kind of text."""
+    match = _OPEN_CLASS.fullmatch(text)
+    return float(match[1] or match[3] or int(match[2]) + 1) if match else None
 
 
 def categories_of(labels: set[str], source: object, column: str) -> tuple[list[str], bool]:
@@ -31,14 +40,11 @@ def categories_of(labels: set[str], source: object, column: str) -> tuple[list[s
     return sorted(labels, key=place), True
 
 
-def _declared(source: object, column: str) -> tuple[list[str], bool]:
-    """The categories of a pandas categorical or a polars enumeration."""
-    if isinstance(source, pd.DataFrame):
-        dtype = source.dtypes.get(column)
-        if isinstance(dtype, pd.CategoricalDtype):
-            return list(map(str, dtype.categories)), bool(dtype.ordered)
-    elif isinstance(source, PolarsFrame):
-        for series in source.get_columns():
-            if series.name == column and (names := enum_categories(series)) is not None:
-                return names, True
-    return [], False
+def _declared(source: Any, column: str) -> tuple[list[str], bool]:
+    """The categories of a pandas categorical or a polars enumeration, in the first data frame."""
+    frame = source[0] if isinstance(source, list | tuple) else source
+    series = frame[column] if column in getattr(frame, "columns", ()) else None
+    if hasattr(dtype := getattr(series, "dtype", None), "ordered"):
+        return list(map(str, dtype.categories)), bool(dtype.ordered)  # type: ignore[union-attr]
+    names = enum_categories(series)
+    return names or [], names is not None

@@ -60,7 +60,7 @@ def read_results(
             _results(plain_table(each, [value], account), value, account, joins)
             for each in documents
         ]
-        table = parts[0][0] if len(parts) == 1 else stacked([table for table, _ in parts])
+        table = stacked([table for table, _ in parts])
         check_selection(table, account)
         design = arrange(find_samples(table, None, account), account)
     name = next(c.heading for c in account.columns.values() if c.role is Role.COUNT)

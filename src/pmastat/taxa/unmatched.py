@@ -50,8 +50,8 @@ class UnmatchedNames(InputError):  # noqa: N818
             Remedy("unmatched", "drop", "Leave them out"),
         )
 
-    def __reduce__(self) -> tuple[type[UnmatchedNames], tuple[object, ...]]:
-        return type(self), (self.names, self.groups, self.empty_groups)
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.names, self.groups, self.empty_groups), vars(self)
 
     def to_frame(self) -> pd.DataFrame:
         """A taxon list to fill in: `belongs_to` takes a higher taxon, a group or `drop`."""

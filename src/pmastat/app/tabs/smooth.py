@@ -46,7 +46,6 @@ class _ObservationsTab(Tab):
         "weights": "Weights",
     }
     is_figure_first = True
-    takes_several_files = False
 
     def run(self) -> View | None:
         if not self.files:
@@ -55,8 +54,8 @@ class _ObservationsTab(Tab):
         options = [*self.roles, *(control.option for control in self.reading_controls)]
         try:
             column = read_observations(self.source, whole=False, **self.keywords_among(options))
-            self.reading, self.summary = column.reading, column.notes[0]
-            self.found["column"] = column.name
+            self.reading, self.summary = column.reading, column.summary
+            self.found["column"] = column.heading.name
         except InputError as error:
             self.reading = error.reading
         return self.result(self.keywords)

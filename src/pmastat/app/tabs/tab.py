@@ -66,7 +66,6 @@ class Tab(ABC):
     example: ClassVar[Mapping[Control, Any]] = {}
     roles: ClassVar[Mapping[str, str]]  # by the option that gives it, the most telling first
     is_figure_first: ClassVar = False
-    takes_several_files: ClassVar = True
 
     def __init__(self, work: Work) -> None:
         self.serial = next(_SERIALS)

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 
 from pmastat.arrays import FloatArray, IntArray
 from pmastat.distributions.axes import Axis, Categories, Values
+from pmastat.distributions.observed import without_open_class
 from pmastat.distributions.smoothed_pmf import SmoothedPMF
 from pmastat.distributions.tally import Tally
-from pmastat.errors import InputError
+from pmastat.errors import InputError, naming
 from pmastat.smoothing.estimate import Estimate
 from pmastat.smoothing.intervals import Observed
 from pmastat.smoothing.tails import Tail
@@ -71,7 +72,9 @@ class Window:
         return self._clipped(self.axis.positions(values))
 
     def places(self, values: ArrayLike, name: str) -> IntArray:
-        """The same, refusing what has no class."""
+        """The same, refusing what has no class. The last value may be open, such as 5+."""
+        if not isinstance(self.axis, Categories):
+            values = self._without_open_class(values, name)
         positions = self.axis.positions(values)
         least, greatest = self.first - self.room[0], self.last + self.room[1]
         classes = self._classes(positions)
@@ -79,6 +82,19 @@ class Window:
             wrong = np.asarray(values, dtype=object)[unknown].flat[0]
             raise InputError(f"{name} holds {wrong!r}, which is in no class of the table.")
         return self._clipped(positions)
+
+    def _without_open_class(self, values: ArrayLike, name: str) -> ArrayLike:
+        """The values as numbers. An open last class must lie within the table's own."""
+        is_one = isinstance(values, str)
+        with naming(name):
+            numbers, start = without_open_class([values] if is_one else values, None)
+        own = self.axis.open_from
+        if start is not None and (own is None or start < own):
+            raise InputError(
+                f"{name} ends in the class {start:g}+, which spans several rows of the key. Give "
+                f"the values themselves, or pool the key's {name} from {start:g}+ too."
+            )
+        return numbers[0] if is_one else numbers  # type: ignore[no-any-return]
 
     def distribution(
         self, estimate: Estimate, counts: FloatArray, weighted: Observed | None, method: str

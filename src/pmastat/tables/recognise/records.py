@@ -50,6 +50,8 @@ def stem(source: str) -> str:
 
 def stacked(tables: Sequence[Table]) -> Table:
     """Several files' rows under one header, with a column that names each row's file."""
+    if len(tables) == 1:
+        return tables[0]
     # Columns are the same if their headings are, or if each is its file's site, date or the like.
     columns: dict[object, tuple[str, Meaning | None]] = {}
     places = []
