@@ -13,7 +13,7 @@ from pmastat.taxa.interpretation import interpret
 from pmastat.taxa.names import label_key, name_key
 from pmastat.taxa.placement import grouping_at_rank, lies_within, place
 from pmastat.taxa.taxonomy import Taxonomy
-from pmastat.taxa.traits import trait_numbers
+from pmastat.taxa.traits import Trait
 
 
 def made_up_species(number):
@@ -58,4 +58,4 @@ def use_list(path, names, grouping):
     taxonomy = load_taxonomy(path)
     place(names, np.ones(len(names)), grouping, taxonomy=taxonomy)
     lies_within(taxonomy, names, ["EPT"])
-    trait_numbers(taxonomy, names, "tolerance")
+    Trait(taxonomy, "tolerance").numbers(names)

@@ -78,5 +78,11 @@ def rows_of(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
-def place(*arguments, taxonomy=None, **options):
-    return placement.place(*arguments, taxonomy=load_taxonomy(taxonomy), **options)
+def place(*arguments, taxonomy=None, ranks=None, **options):
+    names = load_taxonomy(taxonomy).with_ranks(ranks)
+    return placement.place(*arguments, taxonomy=names, **options)
+
+
+def grouping_at_rank(*arguments, taxonomy=None, ranks=None, **options):
+    names = load_taxonomy(taxonomy).with_ranks(ranks)
+    return placement.grouping_at_rank(*arguments, taxonomy=names, **options)

@@ -13,8 +13,8 @@ from pmastat.notes import Kind
 from pmastat.tables.taxon_lists import load_taxonomy
 from pmastat.taxa.builtin import built_in
 from pmastat.taxa.grouping import AS_NAMED, Group, Grouping
-from pmastat.taxa.placement import UnmatchedNames, grouping_at_rank, lies_within
-from tests.surveys import place
+from pmastat.taxa.placement import UnmatchedNames, lies_within
+from tests.surveys import grouping_at_rank, place
 from tests.taxa.placing import LEFT_OUT, PONAR, RIFFLE, UNMATCHED, group_of, groups
 
 
@@ -311,9 +311,8 @@ def test_rows_for_higher_taxa_say_what_an_unexplained_group_holds():
 def test_whether_names_lie_within_taxa():
     rows = {"Aus": "EPT", "Baetis": "Sensitive", "Bus": "Other Diptera", "Cus": "Sensitive"}
     names = ["Aus", "Baetis", "Bus", "Cus", "Perla", "Elmis", "Insecta", "Perla/Elmis", "Leuctra"]
-    found = lies_within(load_taxonomy(rows), names, ["EPT"], excluding=["Leuctridae"])
-    np.testing.assert_array_equal(found, [np.nan, 1, 0, np.nan, 1, 0, np.nan, np.nan, 0])
-    assert lies_within(load_taxonomy(rows), ["Aus"], ["EPT"]).tolist() == [1]
+    found = lies_within(load_taxonomy(rows), names, ["EPT"])
+    np.testing.assert_array_equal(found, [1, 1, 0, np.nan, 1, 0, np.nan, np.nan, 1])
 
 
 def test_coarse_taxa_keep_groups_of_their_own():

@@ -6,8 +6,7 @@ import pytest
 
 from pmastat.models.model_file import load_model
 from pmastat.taxa.builtin import built_in
-from pmastat.taxa.placement import grouping_at_rank
-from tests.surveys import place
+from tests.surveys import grouping_at_rank, place
 
 RIFFLE = load_model("ny-riffle").grouping
 LISTS = ["ny_master_taxa_2026.csv", "ny_master_taxa_2018.csv", "epa_nrsa_taxa_list.csv"]

@@ -7,7 +7,7 @@ from pmastat import InputError
 from pmastat.tables.taxon_lists import load_taxonomy
 from pmastat.taxa.builtin import RANKS, built_in, table_lines
 from pmastat.taxa.names import rank_by_ending
-from pmastat.taxa.traits import has_trait, trait_texts
+from pmastat.taxa.traits import Trait, has_trait
 
 
 def lineage(taxonomy, name):
@@ -128,7 +128,7 @@ def test_what_is_no_taxon_list_is_refused(load):
 def test_a_lists_codes_are_names_too(load):
     taxonomy = load("TAXA_ID,TARGET_TAXON,FAMILY,PTV\n17,NOVUS,BAETIDAE,4\n")
     assert lineage(taxonomy, "17")[-1] == "Baetidae"
-    assert trait_texts(taxonomy, ["17", "Novus"], "ptv") == ["4", "4"]
+    assert Trait(taxonomy, "ptv").texts(["17", "Novus"]) == ["4", "4"]
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_a_code_stands_for_the_taxon_beside_it(load, text):
 
 def test_only_the_lists_own_prefix_is_dropped_from_a_trait(load):
     prefixed = load("taxon,MMS_FAMILY,MMS_NBI_P_TOLERANCE,MMS_TOLERANCE\nAus,Baetidae,7,5\n")
-    assert [trait_texts(prefixed, ["Aus"], t) for t in ("tolerance", "NBI-P tolerance")] == [
+    assert [Trait(prefixed, t).texts(["Aus"]) for t in ("tolerance", "NBI-P tolerance")] == [
         ["5"],
         ["7"],
     ]

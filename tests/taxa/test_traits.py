@@ -5,7 +5,7 @@ import pytest
 from pmastat import InputError
 from pmastat.tables.taxon_lists import load_taxonomy
 from pmastat.taxa.placement import lies_within
-from pmastat.taxa.traits import has_trait, trait_numbers, trait_texts
+from pmastat.taxa.traits import Trait, has_trait
 
 EPT = ["Ephemeroptera", "Plecoptera", "Trichoptera"]
 
@@ -17,7 +17,7 @@ def listed(*rows):
 def test_a_trait_is_a_names_own_and_never_its_parents():
     taxonomy = load_taxonomy(listed(("BAETIS_SP.", "4,5"), ("Baetidae", "3"), ("Cloeon", "#N/A")))
     names = ["baetis sp", "Baetis", "Baetis rhodani", "Baetis sp. 2", "Cloeon", "Procloeon"]
-    found = trait_numbers(taxonomy, names, "TOLERANCE")
+    found = Trait(taxonomy, "TOLERANCE").numbers(names)
     np.testing.assert_array_equal(found, [4.5, 4.5, *[np.nan] * 4])
     assert has_trait(taxonomy, "tolerance")
     assert not has_trait(taxonomy, "NBI_P_TOLERANCE")
@@ -27,17 +27,17 @@ def test_later_lists_override_but_blanks_and_other_spellings_do_not():
     first = listed(("Baetis sp.", "4"), ("Cloeon", "5"), ("Procloeon", "6"))
     taxonomy = load_taxonomy([first, listed(("Baetis", ""), ("Cloeon", "7"), ("Procloeon", ""))])
     names = ["Baetis sp.", "Baetis", "Cloeon", "Procloeon"]
-    assert trait_texts(taxonomy, names, "tolerance") == ["4", "", "7", "6"]
+    assert Trait(taxonomy, "tolerance").texts(names) == ["4", "", "7", "6"]
 
 
 def test_only_a_name_that_is_asked_for_must_have_one_number():
     rows = ("Aus", "4"), ("Aus", "4.0"), ("Aus", ""), ("Bus", "6"), ("Bus", "7"), ("Cus", "low")
     taxonomy = load_taxonomy(listed(*rows))
-    assert trait_numbers(taxonomy, ["Aus"], "tolerance").tolist() == [4]
+    assert Trait(taxonomy, "tolerance").numbers(["Aus"]).tolist() == [4]
     with pytest.raises(InputError, match="gives Bus the tolerance 6 and 7"):
-        trait_numbers(taxonomy, ["Bus"], "tolerance")
+        Trait(taxonomy, "tolerance").numbers(["Bus"])
     with pytest.raises(InputError, match="'low' for Cus"):
-        trait_numbers(taxonomy, ["Cus"], "tolerance")
+        Trait(taxonomy, "tolerance").numbers(["Cus"])
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_new_yorks_index_and_richnesses_follow_from_its_lists(data, counts, list
     rows = pd.read_csv(data / "bap" / f"{counts}_counts.csv").drop_duplicates()
     rows = rows.set_index(["site", "date", "replicate", "method"])
     right = pd.read_csv(data / "bap" / f"{counts}_expected.csv", index_col=rows.index.names)
-    tolerance = trait_numbers(taxonomy, rows["taxon"], "tolerance")
+    tolerance = Trait(taxonomy, "tolerance").numbers(rows["taxon"])
     sums = rows.assign(
         load=tolerance * rows["count"],
         rated=rows["count"] * ~np.isnan(tolerance),
@@ -67,4 +67,4 @@ def test_a_taxon_with_no_row_takes_that_of_its_synonym():
     rows = [("Pisidiidae", "8"), ("Corbiculidae", "6"), ("Cyrenidae", "")]
     taxonomy = load_taxonomy(pd.DataFrame(rows, columns=["taxon", "tolerance"]))
     names = ["Sphaeriidae", "Sphaerium", "Cyrenidae"]
-    assert trait_texts(taxonomy, names, "tolerance") == ["8", "", ""]
+    assert Trait(taxonomy, "tolerance").texts(names) == ["8", "", ""]

@@ -261,8 +261,7 @@ def _in_groups(side: Profiles, target: Profiles, naming: Naming) -> Profiles:
         [str(label) for label in side.classes],
         np.asarray(side.values if side.values.ndim == 1 else side.values.sum(axis=0)),
         target.model.grouping,
-        ranks=side.ranks,
-        taxonomy=load_taxonomy(naming.taxonomy),
+        taxonomy=load_taxonomy(naming.taxonomy).with_ranks(side.ranks),
         unmatched=naming.unmatched,
     )
     values = placement.group_counts(side.values)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
-from itertools import compress
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -17,7 +16,7 @@ from pmastat.taxa.lineage import at_rank
 from pmastat.taxa.names import name_key
 from pmastat.taxa.placement import lies_within
 from pmastat.taxa.taxonomy import Taxonomy
-from pmastat.taxa.traits import have_rows, trait_numbers, trait_texts
+from pmastat.taxa.traits import Trait
 from pmastat.text import fold
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -80,7 +79,7 @@ class Names:
         """Whether each has the trait."""
         if condition.values:
             return np.array(list(map(condition.is_in, self.texts(condition.trait))), dtype=bool)
-        numbers = trait_numbers(self.taxonomy, self._listed_as(condition.trait), condition.trait)
+        numbers = self._trait(condition.trait).numbers(self._listed_as(condition.trait))
         low = -np.inf if condition.at_least is None else condition.at_least
         high = np.inf if condition.at_most is None else condition.at_most
         return (numbers >= low) & (numbers <= high)
@@ -88,15 +87,17 @@ class Names:
     @_remembered
     def texts(self, trait: str) -> list[str]:
         """Each one's cell for a condition on the trait; empty for none."""
-        return trait_texts(self.taxonomy, self._listed_as(trait), trait)
+        return self._trait(trait).texts(self._listed_as(trait))
+
+    @_remembered
+    def _trait(self, heading: str) -> Trait:
+        return Trait(self.taxonomy, heading)
 
     @_remembered
     def _listed_as(self, trait: str) -> list[str]:
         """Each name, or if it has no row the nearest taxon above it that has one."""
         chains = [self._ancestry(name, AS_NAMED) for name in self.names]
-        taxa = list({taxon for chain in chains for taxon in chain})
-        listed = set(compress(taxa, have_rows(self.taxonomy, taxa, trait)))
-        return [next(filter(listed.__contains__, chain), chain[0]) for chain in chains]
+        return [next(filter(self._trait(trait).cells, chain), chain[0]) for chain in chains]
 
     @_remembered
     def units(self, rank: str) -> IntArray:
@@ -110,10 +111,10 @@ class Names:
     def numbers(self, trait: str, rank: str, inherit: bool) -> FloatArray:
         """The trait of each name's taxon at the rank, or of the nearest above it that has one."""
         if rank == AS_NAMED and not inherit:
-            return trait_numbers(self.taxonomy, self.names, trait)
+            return self._trait(trait).numbers(self.names)
         chains = [self._ancestry(name, rank)[: None if inherit else 1] for name in self.names]
         taxa = list({taxon for chain in chains for taxon in chain})
-        numbers = zip(taxa, trait_numbers(self.taxonomy, taxa, trait), strict=True)
+        numbers = zip(taxa, self._trait(trait).numbers(taxa), strict=True)
         known = {taxon: number for taxon, number in numbers if not np.isnan(number)}
         return np.array([next((known[t] for t in chain if t in known), np.nan) for chain in chains])
 

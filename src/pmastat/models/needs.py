@@ -10,7 +10,7 @@ from pmastat.tables.count_table import CountTable
 from pmastat.taxa.grouping import taxa_of_label
 from pmastat.taxa.names import name_key
 from pmastat.taxa.taxonomy import Taxonomy
-from pmastat.taxa.traits import has_trait, trait_headings, trait_values
+from pmastat.taxa.traits import Trait, has_trait, trait_headings
 from pmastat.text import listing
 
 _LIST = Remedy("taxonomy", [Placeholder("FILE")], "Give such a list")
@@ -44,7 +44,7 @@ def _missing_columns(metrics: Sequence[Metric], taxonomy: Taxonomy) -> Iterator[
 def _missing_values(metrics: Sequence[Metric], taxonomy: Taxonomy) -> Iterator[str]:
     for where in (metric.where for metric in metrics):
         if where and where.values and has_trait(taxonomy, where.trait):
-            cells = trait_values(taxonomy, where.trait)
+            cells = Trait(taxonomy, where.trait).values
             if not any(map(where.is_in, cells)):
                 yield (
                     f"needs a taxon list in which some taxon's {where.trait} is "

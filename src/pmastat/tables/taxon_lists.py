@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple, Self, cast
 
 from pmastat.errors import InputError
@@ -67,9 +67,15 @@ def read_taxon_list(source: Source) -> TaxonList:
             "(taxon, FINAL_ID or the like) and belongs_to, rank columns such as order and family, "
             f"or a trait such as tolerance. Its columns are: {listing(found, 15)}."
         )
-    rows = [row for table, columns in lists for row in _rows(table, columns)]
-    taxa = TaxonList.from_rows(" and ".join(table.source for table, _ in lists), rows)
-    return replace(taxa, checksum=lists[0][0].checksum)
+    rows: list[Row] = []
+    traits: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for table, columns in lists:
+        lines = _rows(table, columns)
+        rows += (row for _, row in lines)
+        for heading, cells in _traits(table, columns).items():
+            traits[heading] += ((row.name, cells[line]) for line, row in lines)
+    name = " and ".join(table.source for table, _ in lists)
+    return TaxonList(name, rows, lists[0][0].checksum, dict(traits))
 
 
 def _has_only_traits(table: Table, columns: _Columns, *, is_alone: bool) -> bool:
@@ -88,27 +94,22 @@ def _has_only_traits(table: Table, columns: _Columns, *, is_alone: bool) -> bool
     return is_alone and has_trait and not is_survey
 
 
-def _rows(table: Table, columns: _Columns) -> list[Row]:
-    """Each row under its name, and again under any other name or code that it has."""
+def _rows(table: Table, columns: _Columns) -> list[tuple[int, Row]]:
+    """Each line as a row under its name, and again under any other name or code that it has."""
     by_rank = {rank: table.text(column) for rank, column in columns.ranks.items()}
     lineages = [
-        listed_lineage({rank: texts[row] for rank, texts in by_rank.items()})
-        for row in range(len(table))
+        listed_lineage({rank: texts[line] for rank, texts in by_rank.items()})
+        for line in range(len(table))
     ]
-    assignment = columns.assignment
-    assigned = [""] * len(table) if assignment is None else table.text(assignment)
-    traits = _traits(table, columns)
+    assigned = [""] * len(table) if columns.assignment is None else table.text(columns.assignment)
     finest = [lineage[-1].name if lineage else "" for lineage in lineages]
-    rows: list[Row] = []
     spellings = [*map(table.text, columns.names)] or [finest]
     spellings += map(table.text, columns.codes)
+    rows: list[tuple[int, Row]] = []
     for names in spellings:
-        taken = {name_key(row.name) for row in rows}
-        rows += [
-            Row(name, lineages[row], assigned[row], traits, row)
-            for row, name in enumerate(names)
-            if name_key(name) not in taken
-        ]
+        taken = {name_key(row.name) for _, row in rows}
+        own = enumerate(map(Row, names, lineages, assigned))
+        rows += [(line, row) for line, row in own if name_key(row.name) not in taken]
         if not columns.place_names and len(spellings) > 1:  # a code means what its name does
             lineages = [own or _known(name) for own, name in zip(lineages, names, strict=True)]
     return rows
@@ -148,24 +149,19 @@ def load_taxonomy(sources: object = None) -> Taxonomy:
     """
     if isinstance(sources, Taxonomy):
         return sources
-    return Taxonomy(tuple(_lists(sources)))
-
-
-def _lists(source: object) -> Iterator[TaxonList]:
-    if source is None:
-        return
-    if isinstance(source, Taxonomy):
-        yield from source.lists
-    elif isinstance(source, list | tuple):
-        for item in source:
-            yield from _lists(item)
-    elif isinstance(source, Mapping):
-        yield TaxonList.from_mapping(source)
-    elif isinstance(source, str | os.PathLike) or hasattr(source, "columns"):
-        yield read_taxon_list(cast("Source", source))
-    else:
+    if sources is None or isinstance(sources, list | tuple):
+        return Taxonomy(tuple(taxa for each in sources or () for taxa in load_taxonomy(each).lists))
+    if isinstance(sources, str | os.PathLike) or hasattr(sources, "columns"):
+        return Taxonomy((read_taxon_list(cast("Source", sources)),))
+    if not isinstance(sources, Mapping):
         raise InputError(
             "must be a file, a data frame, a mapping of names to higher taxa, or a list of these, "
-            f"not {type(source).__name__}.",
+            f"not {type(sources).__name__}.",
             option="taxonomy",
         )
+    for name, target in sources.items():
+        if not isinstance(target, str):
+            advice = "give the name of a higher taxon or of one of the model's groups"
+            raise InputError(f"maps {name!r} to {target!r}; {advice}.", option="taxonomy")
+    rows = [Row(str(name), (), str(target)) for name, target in sources.items()]
+    return Taxonomy((TaxonList("the given assignments", rows),))

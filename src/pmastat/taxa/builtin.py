@@ -105,6 +105,12 @@ def table_lines(file: str = "builtin_taxa.txt") -> list[str]:
     return [line for line in text.splitlines() if line and not line.startswith("#")]
 
 
+def accepted(key: str) -> str:
+    """The name that the table prefers to a synonym; any other as it is."""
+    lineage = built_in().scientific.get(key)
+    return lineage[-1].key if lineage else key
+
+
 def joined(name: str) -> str:
     """The one spelling of `black fly`, `black-fly` and `blackfly`."""
     return name.replace(" ", "").replace("-", "")

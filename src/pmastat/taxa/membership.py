@@ -1,7 +1,5 @@
 """The rules that decide which of a model's groups a name belongs to."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
@@ -20,6 +18,7 @@ DROP = "drop"
 """What a taxon list assigns a name to in order to leave it out."""
 
 NOT_LISTED = "in no list"
+_MINOR = ("", "genus", "species")
 
 
 class Decision(NamedTuple):
@@ -57,11 +56,8 @@ class Membership:
         self.undetermined: dict[str, int] = {}
         self.excluding: dict[str, set[int]] = defaultdict(set)
         # In a model of names as they stand, a group with no members is only its label.
-        groups = [
-            (at, g)
-            for at, g in enumerate(grouping.groups)
-            if grouping.rank != AS_NAMED or g.members
-        ]
+        is_as_named = grouping.rank == AS_NAMED
+        groups = [(at, g) for at, g in enumerate(grouping.groups) if g.members or not is_as_named]
         for position, group in groups:
             self.members |= dict.fromkeys(map(member_key, group.members), position)
             self.undetermined |= dict.fromkeys(map(member_key, group.undetermined), position)
@@ -73,9 +69,14 @@ class Membership:
                 self.members.setdefault(member_key(group.name), position)
         # EPT and Other Diptera hold what no group claims by name.
         for position, group in groups[:-1]:
-            for name in group.members or (group.name,):
-                for key in member_keys(name):
-                    self.members.setdefault(key, position)
+            for key in (
+                key for name in group.members or (group.name,) for key in member_keys(name)
+            ):
+                self.members.setdefault(key, position)
+        self._named = dict.fromkeys([*self.members, *self.excluding])
+        self._names_species = any(" " in key for key in self._named)
+        self._built_in_members = [key for key in self.members if key in built_in().scientific]
+        self._plain_labels = {label_key(name): at for at, name in enumerate(grouping.names)}
 
     def decisions(self) -> list[Decision]:
         return [self.decide(name, self.taxonomy.identify(name)) for name in self.names]
@@ -132,7 +133,7 @@ class Membership:
         if lineage[-1].rank == "species" and not lineage[-1].built_in and not self._names_species:
             lineage = lineage[:-1]
         last = lineage[-1]
-        is_plain = last.rank == "genus" and not last.built_in and not self._is_named(last)
+        is_plain = last.rank == "genus" and not last.built_in and last.key not in self._named
         if is_plain and len(lineage) > 1 and self.grouping.rank not in (None, "genus"):
             lineage = lineage[:-1]
         if (decision := self._decided.get((lineage, source))) is None:
@@ -181,12 +182,13 @@ class Membership:
     ) -> Decision:
         """The group, provided that no other group could lie inside what is known of the name."""
         end = len(lineage)
-        while end and not (lineage[end - 1].built_in or self._is_named(lineage[end - 1])):
+        while end and not (lineage[end - 1].built_in or lineage[end - 1].key in self._named):
             end -= 1
         if not end:
             return Decision(UNMATCHED, _unknown(lineage, source))
         finest, unknown = lineage[end - 1], lineage[end:]
-        if self._is_contested(finest, unknown, group):
+        rivals = (rival for own, rival in self._inside.get(finest.key, ()) if own != group)
+        if not all(_is_another(unknown, rival) for rival in rivals):
             return self._when_coarse(finest, unknown, source)
         if doubt := self.doubts.about(lineage, member):
             return self._by_higher_row(lineage, member) or Decision(UNMATCHED, doubt)
@@ -205,19 +207,10 @@ class Membership:
                 break
         return None
 
-    def _is_named(self, taxon: Taxon) -> bool:
-        return taxon.key in self.members or taxon.key in self.excluding
-
-    def _is_contested(self, taxon: Taxon, unknown: Lineage, group: int) -> bool:
-        return taxon.key in self._inside and any(
-            rival_group != group and not _is_another(unknown, rival)
-            for rival_group, rival in self._inside[taxon.key]
-        )
-
     def _when_coarse(self, taxon: Taxon, unknown: Lineage, source: str) -> Decision:
         # A list that stops at Diptera is the user's word. Rank columns that stop there may just
         # lack the family of a midge.
-        doubtful = [t for t in unknown if source == RANK_COLUMNS or not _is_minor(t)]
+        doubtful = [t for t in unknown if source == RANK_COLUMNS or t.rank not in _MINOR]
         if not doubtful:
             group = self.undetermined.get(taxon.key, self.labels.get(taxon.key))
             if group is not None:
@@ -230,7 +223,7 @@ class Membership:
     def _inside(self) -> dict[str, list[tuple[int, Lineage]]]:
         """For each taxon, the model's members and exclusions within it, with their groups."""
         inside = defaultdict(list)
-        for key in (*self.members, *self.excluding):
+        for key in self._named:
             for lineage in model_lineages(key, self.taxonomy):
                 group = self.members.get(key, self._most_specific(lineage)[0])
                 for taxon in lineage[:-1]:
@@ -240,19 +233,6 @@ class Membership:
     @cached_property
     def doubts(self) -> Doubts:
         return Doubts(self.grouping, self.taxonomy)
-
-    @cached_property
-    def _names_species(self) -> bool:
-        keys = (*self.members, *self.excluding)
-        return any(" " in key for key in keys)
-
-    @cached_property
-    def _built_in_members(self) -> list[str]:
-        return [key for key in self.members if key in built_in().scientific]
-
-    @cached_property
-    def _plain_labels(self) -> dict[str, int]:
-        return {label_key(name): group for group, name in enumerate(self.grouping.names)}
 
     @cached_property
     def _shares_a_name(self) -> bool:
@@ -283,21 +263,13 @@ def above_rank(lineage: Lineage, rank: str) -> Taxon | None:
     return next((t for t in reversed(lineage) if t.rank and not t.is_within(rank)), None)
 
 
-def _is_minor(taxon: Taxon) -> bool:
-    return taxon.rank in ("", "genus", "species")
-
-
 def _is_another(unknown: Lineage, rival: Lineage) -> bool:
     """Whether a genus or species that is not built in is plainly not the rival's."""
     for taxon in unknown:
         other = at_rank(rival, taxon.rank) if taxon.is_within("genus") else None
-        if other and not misspelt(_last_word(taxon), [_last_word(other)], 0.75):
+        if other and not misspelt(taxon.key.split()[-1], other.key.split()[-1:], 0.75):
             return True
     return False
-
-
-def _last_word(taxon: Taxon) -> str:
-    return taxon.key.rpartition(" ")[2]
 
 
 def _unknown(lineage: Lineage, source: str) -> str:

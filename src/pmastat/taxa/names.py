@@ -22,7 +22,6 @@ _RANK_BY_ENDING = {
     "oidea": "superfamily",
     "ptera": "order",
 }
-_ENDINGS = tuple(_RANK_BY_ENDING)
 
 
 @lru_cache(maxsize=2**16)
@@ -47,6 +46,4 @@ def unaccented(word: str) -> str:
 
 def rank_by_ending(word: str) -> str:
     """The rank that the zoological code or custom gives to the word's ending, or nothing."""
-    if not word.endswith(_ENDINGS):
-        return ""
-    return next(rank for ending, rank in _RANK_BY_ENDING.items() if word.endswith(ending))
+    return next((rank for ending, rank in _RANK_BY_ENDING.items() if word.endswith(ending)), "")

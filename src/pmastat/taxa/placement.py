@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,9 +27,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 __all__ = ["Placement", "UnmatchedNames", "grouping_at_rank", "lies_within", "place"]
-
-UNMATCHED_CHOICES = ("error", "other", "drop")
-Ranks: TypeAlias = Mapping[str, Mapping[str, str]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,7 +85,6 @@ def place(
     totals: ArrayLike,
     grouping: Grouping,
     *,
-    ranks: Ranks | None = None,
     taxonomy: Taxonomy | None = None,
     unmatched: str = "error",
     settled: Container[str] = (),
@@ -99,8 +95,7 @@ def place(
         names: The survey's taxon names.
         totals: The individuals of each. A name with none stops nothing.
         grouping: The model's groups.
-        ranks: The survey's rank columns, by name and then by rank.
-        taxonomy: The taxon lists.
+        taxonomy: The taxon lists, with the survey's rank columns.
         unmatched: For names of uncertain group, `error` stops, `other` counts them in the
             remainder and `drop` leaves them out.
         settled: Names that go to the remainder, whatever their lineage.
@@ -114,7 +109,7 @@ def place(
         [0, 1]
     """
     names, totals = tuple(names), np.asarray(totals, dtype=np.float64)
-    membership = Membership(grouping, (taxonomy or Taxonomy()).with_ranks(ranks), names, settled)
+    membership = Membership(grouping, taxonomy or Taxonomy(), names, settled)
     decisions = _decide(membership, totals, unmatched, grouping.names)
     group_index = np.array([decision.group for decision in decisions], dtype=np.int64)
     failed = group_index == UNMATCHED
@@ -133,7 +128,7 @@ def _decide(
     membership: Membership, totals: ArrayLike, unmatched: str, choices: Sequence[str]
 ) -> list[Decision]:
     """Each name's decision, unless some must be asked about."""
-    if str(unmatched) not in UNMATCHED_CHOICES:
+    if str(unmatched) not in ("error", "other", "drop"):
         raise InputError(f"must be error, other or drop, not {unmatched!r}.", option="unmatched")
     decisions = membership.decisions()
     rows = zip(membership.names, np.asarray(totals).tolist(), decisions, strict=True)
@@ -149,9 +144,7 @@ def _decide(
     return decisions
 
 
-def lies_within(
-    taxonomy: Taxonomy, names: Iterable[str], taxa: Iterable[str], excluding: Iterable[str] = ()
-) -> FloatArray:
+def lies_within(taxonomy: Taxonomy, names: Iterable[str], taxa: Iterable[str]) -> FloatArray:
     """For each name, 1 if it lies in one of the taxa, 0 if not, and NaN if that cannot be told.
 
     Examples:
@@ -159,7 +152,7 @@ def lies_within(
         [1.0, 0.0, nan]
     """
     names = tuple(names)
-    grouping = Grouping((Group("the given taxa", tuple(taxa), tuple(excluding)), Group(REMAINDER)))
+    grouping = Grouping((Group("the given taxa", tuple(taxa)), Group(REMAINDER)))
     groups = np.array([one.group for one in Membership(grouping, taxonomy, names).decisions()])
     if taxonomy.lists and (unsure := np.flatnonzero(groups < 0)).size:
         # A row that assigns Baetis to a group called Sensitive does not unmake a mayfly.
@@ -173,7 +166,6 @@ def grouping_at_rank(
     totals: ArrayLike,
     rank: str,
     *,
-    ranks: Ranks | None = None,
     taxonomy: Taxonomy | None = None,
     unmatched: str = "error",
     keeps_coarse: bool = False,
@@ -189,8 +181,7 @@ def grouping_at_rank(
     """
     if fold(rank) not in MODEL_RANKS:
         raise InputError(f"must be one of {listing(MODEL_RANKS)}, not {rank!r}.", option="rank")
-    rank, names = fold(rank), tuple(names)
-    taxonomy = (taxonomy or Taxonomy()).with_ranks(ranks)
+    rank, names, taxonomy = fold(rank), tuple(names), taxonomy or Taxonomy()
     present = [name for name, total in zip(names, np.asarray(totals), strict=True) if total > 0]
     groups = groups_at_rank(present, rank, taxonomy, keeps_coarse)
     grouping = Grouping((*groups, Group(REMAINDER)), rank, keeps_coarse)

@@ -61,7 +61,7 @@ class Taxonomy:
         if not ranks:
             return self
         rows = [Row(name, listed_lineage(by_rank)) for name, by_rank in ranks.items()]
-        return Taxonomy(self.lists, TaxonList.from_rows(RANK_COLUMNS, rows))
+        return Taxonomy(self.lists, TaxonList(RANK_COLUMNS, rows))
 
     def knows(self, name: str) -> bool:
         """Whether a list or the built-in table has the name, or its genus.

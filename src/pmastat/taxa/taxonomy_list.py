@@ -1,26 +1,21 @@
 """One taxon list, indexed by name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pmastat.errors import InputError
-from pmastat.taxa.builtin import Lineage, Taxon, built_in
+from pmastat.taxa.builtin import Lineage, Taxon, accepted, built_in
 from pmastat.taxa.grouping import taxa_of_label
 from pmastat.taxa.lineage import cell_key
 from pmastat.taxa.names import label_key, name_key
 
 
 class Row(NamedTuple):
-    """A name, the taxa in its rank columns, its `belongs_to` cell, and its line of the traits."""
+    """A name, the taxa in its rank columns, and its `belongs_to` cell."""
 
     name: str
     lineage: Lineage
     belongs_to: str = ""
-    traits: Mapping[str, Sequence[str]] = {}
-    line: int = 0
 
 
 class Entry(NamedTuple):
@@ -38,6 +33,7 @@ class TaxonList:
         source: The list's name.
         rows: The rows as written.
         checksum: SHA-256 of its file, if it came from one.
+        traits: By heading, the other columns' cells, each after its name.
         named: The names that have rows, also without `sp.` and `Undetermined`.
         implied: Genera and unfamiliar higher taxa that stand in the rank columns.
     """
@@ -45,42 +41,27 @@ class TaxonList:
     source: str
     rows: Sequence[Row]
     checksum: str = ""
-    named: dict[str, list[Entry]] = field(default_factory=dict)
-    implied: dict[str, list[Entry]] = field(default_factory=dict)
+    traits: Mapping[str, Sequence[tuple[str, str]]] = field(default_factory=dict)
+    named: dict[str, list[Entry]] = field(default_factory=dict, init=False)
+    implied: dict[str, list[Entry]] = field(default_factory=dict, init=False)
 
-    @classmethod
-    def from_rows(cls, source: str, rows: Sequence[Row]) -> TaxonList:
-        taxa = cls(source, rows)
+    def __post_init__(self) -> None:
         plain: dict[str, list[Entry]] = {}
-        for name, lineage, belongs_to, _, _ in rows:
+        for name, lineage, belongs_to in self.rows:
             key = name_key(name)
             for entry in _assignments(belongs_to) if belongs_to else [Entry(lineage)]:
                 if key and entry.lineage:
-                    _add(taxa.named, key, entry)
+                    _add(self.named, key, entry)
                     _add(plain, label_key(name), entry)
             if lineage and not belongs_to:
-                _imply_genus(taxa.implied, key, lineage)
+                _imply_genus(self.implied, key, lineage)
         for key, entries in plain.items():
-            taxa.named.setdefault(key, entries)
+            self.named.setdefault(key, entries)
         scientific = built_in().scientific
-        for lineage in dict.fromkeys(row.lineage for row in rows):
+        for lineage in dict.fromkeys(row.lineage for row in self.rows):
             for end, (key, *_) in enumerate(lineage, start=1):
                 if key not in scientific or scientific[key][-1].rank == "genus":
-                    _add(taxa.implied, key, Entry(lineage[:end]))
-        return taxa
-
-    @classmethod
-    def from_mapping(cls, mapping: Mapping[object, object]) -> TaxonList:
-        """Index a mapping of names to higher taxa or groups."""
-        for name, target in mapping.items():
-            if not isinstance(target, str):
-                raise InputError(
-                    f"maps {name!r} to {target!r}; give the name of a higher taxon or of one of "
-                    "the model's groups.",
-                    option="taxonomy",
-                )
-        rows = [Row(str(name), (), str(target)) for name, target in mapping.items()]
-        return cls.from_rows("the given assignments", rows)
+                    _add(self.implied, key, Entry(lineage[:end]))
 
 
 def _assignments(cell: str) -> Iterable[Entry]:
@@ -106,8 +87,4 @@ def _add(index: dict[str, list[Entry]], key: str, entry: Entry) -> None:
 
 
 def _covers(entry: Entry, other: Entry) -> bool:
-    return _accepted_keys(entry) >= _accepted_keys(other)
-
-
-def _accepted_keys(entry: Entry) -> set[str]:
-    return {built_in().scientific.get(t.key, (t,))[-1].key for t in entry.lineage}
+    return {accepted(t.key) for t in entry.lineage} >= {accepted(t.key) for t in other.lineage}

@@ -1,136 +1,97 @@
 """Traits, such as a tolerance or a feeding group: the other columns of taxon lists."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 
 from pmastat.arrays import FloatArray
 from pmastat.errors import InputError, ask
-from pmastat.taxa.builtin import built_in
+from pmastat.taxa.builtin import accepted
 from pmastat.taxa.names import BLANKS, label_key, name_key
 from pmastat.taxa.taxonomy import Taxonomy
 from pmastat.taxa.taxonomy_list import TaxonList
 from pmastat.text import fold, listing
 
+Cell: TypeAlias = tuple[str, TaxonList]
+
 
 def trait_headings(taxonomy: Taxonomy) -> list[str]:
     """The traits that the lists have, as they head them."""
-    sheets = {id(row.traits): row.traits for taxa in taxonomy.lists for row in taxa.rows}
-    return list(dict.fromkeys(heading for traits in sheets.values() for heading in traits))
+    return list(dict.fromkeys(heading for taxa in taxonomy.lists for heading in taxa.traits))
 
 
-def has_trait(taxonomy: Taxonomy, trait: str) -> bool:
-    """Whether any list has the column, in any case or spacing."""
-    return _squeezed(trait) in map(_squeezed, trait_headings(taxonomy))
+def has_trait(taxonomy: Taxonomy, heading: str) -> bool:
+    return _letters(heading) in map(_letters, trait_headings(taxonomy))
 
 
-def trait_texts(taxonomy: Taxonomy, names: Iterable[str], trait: str) -> list[str]:
-    """Each name's cell in a trait's column, or nothing.
+class Trait:
+    """One column of the lists, found in any case or punctuation.
 
     Only a name's own row counts, never its parent's. With no row of its own, `Baetis` takes that
     of `Baetis sp.`, and `Sphaeriidae` that of its synonym. Later lists override earlier ones,
-    except with a blank.
-
-    Raises:
-        InputError: If the list that decides gives a name several values.
+    except with a blank. A name to which the deciding list gives several values is an `InputError`.
     """
-    return [text for text, _ in _cells(taxonomy, list(names), trait)]
 
+    def __init__(self, taxonomy: Taxonomy, heading: str) -> None:
+        self.heading = heading
+        self._by_name: dict[str, list[Cell]] = defaultdict(list)
+        self._by_label: dict[str, list[Cell]] = defaultdict(list)
+        self._by_synonym: dict[str, list[Cell]] = defaultdict(list)
+        for taxa in taxonomy.lists:
+            for own in (each for each in taxa.traits if _letters(each) == _letters(heading)):
+                for name, text in taxa.traits[own]:
+                    cell = "" if text.casefold() in BLANKS else text, taxa
+                    self._by_name[name_key(name)].append(cell)
+                    self._by_label[label_key(name)].append(cell)
+                    self._by_synonym[accepted(label_key(name))].append(cell)
 
-def trait_numbers(taxonomy: Taxonomy, names: Iterable[str], trait: str) -> FloatArray:
-    """`trait_texts` as numbers, with NaN for none. Any other text is an `InputError`."""
-    names = list(names)
-    cells = _cells(taxonomy, names, trait)
-    numbers = np.array([_number(text) for text, _ in cells], dtype=np.float64)
-    wrong = [
-        f"{cells[at][0]!r} for {names[at]} in {cells[at][1]}"
-        for at in np.flatnonzero(~np.isfinite(numbers))
-        if cells[at][0]
-    ]
-    if wrong:
-        raise InputError(f"{trait} must be a number or blank, but is {listing(wrong, 5)}.")
-    return numbers
+    @property
+    def values(self) -> list[str]:
+        """The different cells that are filled."""
+        return list({text: 0 for cells in self._by_name.values() for text, _ in cells if text})
 
+    def cells(self, name: str) -> list[Cell]:
+        """Those in the name's rows, blank or not, each with its list."""
+        own = self._by_name.get(name_key(name)) or self._by_label.get(label_key(name))
+        return own or self._by_synonym.get(name_key(name), [])
 
-def trait_values(taxonomy: Taxonomy, trait: str) -> list[str]:
-    """The different cells in a trait's column."""
-    texts = dict.fromkeys(text for _, text, _ in _column(taxonomy, trait))
-    return [text for text in texts if text.casefold() not in BLANKS]
+    def texts(self, names: Iterable[str]) -> list[str]:
+        """Each name's value, or nothing."""
+        texts, questions = [], []
+        for name in names:
+            filled = [cell for cell in self.cells(name) if cell[0]]
+            texts.append(filled[-1][0] if filled else "")
+            values = {_comparable(text): text for text, taxa in filled if taxa is filled[-1][1]}
+            if len(values) > 1:
+                given = f"gives {name} the {self.heading} {' and '.join(values.values())}"
+                advice = "Correct its rows, or give the right value in a later taxon list"
+                questions.append(InputError(f"{filled[-1][1].source} {given}. {advice}."))
+        ask(questions)
+        return texts
 
-
-def have_rows(taxonomy: Taxonomy, names: Sequence[str], trait: str) -> list[bool]:
-    """Whether each name has a row in a list with that column, be its cell blank or not."""
-    return list(map(bool, _rows(taxonomy, names, trait)))
-
-
-def _column(taxonomy: Taxonomy, trait: str) -> list[tuple[str, str, TaxonList]]:
-    headings = [h for h in trait_headings(taxonomy) if _squeezed(h) == _squeezed(trait)]
-    return [
-        (row.name, row.traits[heading][row.line], taxa)
-        for taxa in taxonomy.lists
-        for heading in headings
-        for row in taxa.rows
-        if heading in row.traits
-    ]
-
-
-def _rows(
-    taxonomy: Taxonomy, names: Sequence[str], trait: str
-) -> list[list[tuple[str, TaxonList]]]:
-    """Each name's cells in the column, with their lists."""
-    column = _column(taxonomy, trait)
-
-    @cache
-    def by(key_of: Callable[[str], str]) -> dict[str, list[tuple[str, TaxonList]]]:
-        rows: dict[str, list[tuple[str, TaxonList]]] = {}
-        for name, text, taxa in column:
-            rows.setdefault(key_of(name), []).append((text, taxa))
-        return rows
-
-    return [
-        by(name_key).get(name_key(name))
-        or by(label_key).get(label_key(name))
-        or by(_accepted).get(name_key(name), [])
-        for name in names
-    ]
-
-
-def _cells(taxonomy: Taxonomy, names: Sequence[str], trait: str) -> list[tuple[str, str]]:
-    """Each name's value, and the list that gave it."""
-    cells, questions = [], []
-    for name, rows in zip(names, _rows(taxonomy, names, trait), strict=True):
-        filled = [row for row in rows if row[0].casefold() not in BLANKS]
-        cells.append((filled[-1][0], filled[-1][1].source) if filled else ("", ""))
-        if len(filled) < 2:
-            continue
-        values = {_comparable(text): text for text, taxa in filled if taxa is filled[-1][1]}
-        if len(values) > 1:
-            questions.append(
-                InputError(
-                    f"{cells[-1][1]} gives {name} the {trait} {' and '.join(values.values())}. "
-                    "Correct its rows, or give the right value in a later taxon list."
-                )
+    def numbers(self, names: Iterable[str]) -> FloatArray:
+        """`texts` as numbers, with NaN for none. Any other text is an `InputError`."""
+        names = list(names)
+        values = [_comparable(text) for text in self.texts(names)]
+        if wrong := [n for n, v in zip(names, values, strict=True) if v and isinstance(v, str)]:
+            last = {name: [cell for cell in self.cells(name) if cell[0]][-1] for name in wrong}
+            found = [f"{text!r} for {name} in {taxa.source}" for name, (text, taxa) in last.items()]
+            raise InputError(
+                f"{self.heading} must be a number or blank, but is {listing(found, 5)}."
             )
-    ask(questions)
-    return cells
-
-
-def _accepted(name: str) -> str:
-    lineage = built_in().scientific.get(label_key(name))
-    return lineage[-1].key if lineage else name_key(name)
+        return np.array([np.nan if value == "" else value for value in values], dtype=np.float64)
 
 
 def _comparable(text: str) -> float | str:
-    return fold(text) if np.isnan(number := _number(text)) else number
-
-
-def _number(text: str) -> float:
+    """A finite number with either decimal mark; else the text, in any case."""
     try:
-        return float(text.replace(",", "."))
+        number = float(text.replace(",", "."))
     except ValueError:
-        return np.nan
+        return fold(text)
+    return number if np.isfinite(number) else fold(text)
 
 
-def _squeezed(heading: str) -> str:
+def _letters(heading: str) -> str:
     return "".join(filter(str.isalnum, fold(heading)))
