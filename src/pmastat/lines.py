@@ -32,7 +32,7 @@ class Lines:
     ) -> "Lines":
         def centred(numbers: FloatArray) -> FloatArray:
             numbers = np.where(weights > 0, numbers, 0)
-            means = ratio(places.total(weights * numbers), places.total(weights))
+            means = ratio_or_zero(places.total(weights * numbers), places.total(weights))
             return np.where(weights > 0, numbers - means[places.of_sample], 0)
 
         # Equal times must give exactly 0, or rounding error would be taken for a slope.
@@ -51,7 +51,7 @@ class Lines:
     def slopes(self) -> FloatArray:
         """0 where a place's visits have one time."""
         moments = self.places.total(self.weights * self.times * self.deviations)
-        return ratio(moments, self.information)
+        return ratio_or_zero(moments, self.information)
 
     @property
     def residual_squares(self) -> FloatArray:
@@ -66,8 +66,8 @@ class Lines:
     def leverages(self) -> FloatArray:
         """The part of each visit's own variance that its line takes up."""
         own = self.places.of_sample
-        level = ratio(self.weights, self.places.total(self.weights)[own])
-        return level + ratio(self.weights * self.times**2, self.information[own])
+        level = ratio_or_zero(self.weights, self.places.total(self.weights)[own])
+        return level + ratio_or_zero(self.weights * self.times**2, self.information[own])
 
 
 @dataclass(frozen=True)
@@ -125,6 +125,6 @@ class CommonLine:
         )
 
 
-def ratio(numerator: FloatArray, denominator: FloatArray) -> FloatArray:
+def ratio_or_zero(numerator: FloatArray, denominator: FloatArray) -> FloatArray:
     """The quotient, and 0 where the denominator is 0."""
     return numerator / np.where(denominator > 0, denominator, np.inf)

@@ -1,7 +1,8 @@
 """Comparing and listing users' text."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 
 
 def fold(text: str) -> str:
@@ -18,3 +19,10 @@ def listing(items: Collection[object], limit: int = 10) -> str:
     """The first items, separated by commas, and how many more there are."""
     shown = ", ".join(str(item) for item, _ in zip(items, range(limit), strict=False))
     return shown if len(items) <= limit else f"{shown} and {len(items) - limit:,} more"
+
+
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """A sentence to append that offers the nearest known name, or nothing."""
+    spelt = {fold(name): name for name in known}
+    near = get_close_matches(fold(typed), spelt, 1)
+    return f" Did you mean {spelt[near[0]]}?" if near else ""

@@ -15,7 +15,7 @@ from scipy.special import chdtri, hyp1f1
 from pmastat.arrays import BoolArray, FloatArray
 from pmastat.design import Design
 from pmastat.levels import Level
-from pmastat.lines import CommonLine, Lines, ratio
+from pmastat.lines import CommonLine, Lines, ratio_or_zero
 from pmastat.text import counted
 
 PRIOR_DEGREES_OF_FREEDOM = 10  # the weight of a stated variance beside a survey's or a place's own
@@ -102,7 +102,7 @@ class Spread:
 
     @property
     def overdispersed(self) -> BoolArray:
-        chi_square = self.degrees_of_freedom * ratio(self.sum_of_squares, self.explained)
+        chi_square = self.degrees_of_freedom * ratio_or_zero(self.sum_of_squares, self.explained)
         distinct, position = np.unique(np.maximum(self.degrees_of_freedom, 1), return_inverse=True)
         return np.asarray(chi_square > chdtri(distinct, OVERDISPERSION_LEVEL)[position])
 

@@ -63,7 +63,7 @@ def as_sizes(values: ArrayLike, name: str, largest: int = MAX_SIZE) -> IntArray:
     rounded = np.rint(array)
     wrong = ~((rounded >= 1) & (rounded <= largest))
     if not wrong.any():
-        wrong = _is_fraction(array, rounded)
+        wrong = is_fraction(array)
     if wrong.any():
         rule = f"but must be a whole number from 1 to {largest:,}."
         if array.ndim:
@@ -118,7 +118,7 @@ def round_counts(values: Abundances, name: Name) -> FloatArray:
     """The stored values as whole numbers. Only floating-point error is rounded away."""
     stored = _stored(values)
     rounded = np.rint(stored)
-    if np.count_nonzero(rounded != stored) and (wrong := _is_fraction(stored, rounded)).any():
+    if np.count_nonzero(rounded != stored) and (wrong := is_fraction(stored)).any():
         raise InputError(
             f"{_first(values, wrong, name)}, not a whole number. Counting error depends on the "
             "number of individuals counted, which percentages and densities do not tell: "
@@ -130,9 +130,10 @@ def round_counts(values: Abundances, name: Name) -> FloatArray:
     return rounded
 
 
-def _is_fraction(values: FloatArray, rounded: FloatArray) -> BoolArray:
+def is_fraction(values: FloatArray) -> BoolArray:
+    """Where numbers are further from a whole one than rounding explains."""
     # Relative even near 0, so that densities in tiny units never pass for a row of zeros.
-    return np.abs(values - rounded) > WHOLE_TOLERANCE * values
+    return np.abs(values - values.round()) > np.minimum(WHOLE_TOLERANCE * np.abs(values), 1e-6)
 
 
 def _stored(values: Abundances) -> FloatArray:

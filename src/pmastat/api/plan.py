@@ -200,7 +200,8 @@ def _sample_size(
     for name, limit in wanted.items():
         check_between(abs(limit) if isinstance(limit, float) else limit, name, 0, 1, 0.02)
     q = sites.model.profile
-    size = max(sample_size(p, q, **wanted) for p in [*sites.shares, *[q] * is_simulated])
+    profiles = [*sites.shares, q] if is_simulated else sites.shares
+    size = max(sample_size(p, q, **wanted) for p in profiles)
     met = " and ".join(
         f"{name if name == 'bias' else name.upper()} within {100 * abs(limit):g}"
         for name, limit in wanted.items()

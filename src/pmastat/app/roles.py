@@ -41,7 +41,7 @@ def _preview(tab: Tab, column: ColumnRole) -> Preview:
     held = (text for control, text in roles.items() if column.heading in items(tab.value(control)))
     role = next(held, _WITHOUT_OPTION.get(column.role, column.role.capitalize()))
     values = column.values
-    shown = [*values[:MAX_SHOWN_VALUES], *["…"] * (len(values) > MAX_SHOWN_VALUES)]
+    shown = [*values[:MAX_SHOWN_VALUES], "…"] if len(values) > MAX_SHOWN_VALUES else values
     others = [(control.option, text) for control, text in roles.items() if text != role]
     return Preview(column.heading, ", ".join(shown), role, column.reason, others)
 

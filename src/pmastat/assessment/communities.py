@@ -11,7 +11,7 @@ from scipy.special import digamma, ndtri, polygamma, stdtr, stdtrit
 from pmastat.affinity.interval import Bracket, bracket
 from pmastat.arrays import BoolArray, FloatArray, IntArray
 from pmastat.levels import Level
-from pmastat.lines import ratio
+from pmastat.lines import ratio_or_zero
 from pmastat.tables.count_table import CountTable
 
 # The SD of the log distance between replicates was 0.3 or more in each of four real surveys.
@@ -84,16 +84,17 @@ class RootShares:
     def of(cls, table: CountTable, units: Level) -> "RootShares":
         """Each unit is the mean of its samples."""
         totals = table.counts.sum(axis=1)
-        shares = csr_array(table.counts.multiply(ratio(np.ones(len(totals)), totals)[:, None]))
+        per_individual = ratio_or_zero(np.ones(len(totals)), totals)
+        shares = csr_array(table.counts.multiply(per_individual[:, None]))
         n = np.nan_to_num(table.n)
         individuals = csr_array(shares.multiply(n[:, None]))
         taxa = (shares > 0).sum(axis=1)
         singletons = taxa - (individuals > 1.5).sum(axis=1)
         # The root of a count has variance 1/4, and more if the taxon is rare: three quarters for
         # each singleton follow a Poisson count's within 10%.
-        counting = ratio((taxa - 1 + 3 * singletons) / 4, n)
+        counting = ratio_or_zero((taxa - 1 + 3 * singletons) / 4, n)
         replicates = units.total(totals > 0)
-        weights = ratio(np.where(totals > 0, 1.0, 0), replicates[units.of_sample])
+        weights = ratio_or_zero(np.where(totals > 0, 1.0, 0), replicates[units.of_sample])
         mean = csr_array((weights, (units.of_sample, np.arange(len(totals)))))
         return cls(
             csr_array(mean @ shares.sqrt()), units.total(weights**2 * counting), replicates > 0

@@ -78,7 +78,8 @@ def stated_variances(model: Model, given: SDs) -> Variances:
 def field_note(field: Component, withheld: str) -> Note:
     """The field SD and its source; or, if it is unknown, what is `withheld` and the remedies."""
     if field.is_known:
-        alone = " Confidence reflects counting error only." * (field.is_stated and not field.sd)
+        is_alone = field.is_stated and not field.sd
+        alone = " Confidence reflects counting error only." if is_alone else ""
         return Note(Kind.VARIANCE, f"{field}{alone}")
     return Note(
         Kind.WITHHELD,

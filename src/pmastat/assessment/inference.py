@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from pmastat.arrays import FloatArray
-from pmastat.lines import ratio
+from pmastat.lines import ratio_or_zero
 from pmastat.variances import PRIOR_DEGREES_OF_FREEDOM
 
 
@@ -40,9 +40,9 @@ class Inference(NamedTuple):
     def plus_error(self, variance: FloatArray, degrees_of_freedom: FloatArray) -> "Inference":
         """With a further, independent error (Satterthwaite's degrees of freedom)."""
         total = self.variance + variance
-        doubt = ratio(self.variance**2, self.degrees_of_freedom)
-        doubt = doubt + ratio(variance**2, degrees_of_freedom)
-        combined = np.where(doubt > 0, ratio(total**2, doubt), np.inf)
+        doubt = ratio_or_zero(self.variance**2, self.degrees_of_freedom)
+        doubt = doubt + ratio_or_zero(variance**2, degrees_of_freedom)
+        combined = np.where(doubt > 0, ratio_or_zero(total**2, doubt), np.inf)
         return Inference(self.value, total, combined)
 
 

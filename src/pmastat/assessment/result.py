@@ -231,7 +231,7 @@ class Assessment(Result):
                 variances.field, "No verdict or interval is given for a single visit"
             )
             has_visit = bool(spanning) and variances.visit.is_known
-            return [field, *[Note(Kind.VARIANCE, str(variances.visit))] * has_visit]
+            return [field, Note(Kind.VARIANCE, str(variances.visit))] if has_visit else [field]
 
         notes = list(self.survey.strata.notes(describe))
         if spanning:
@@ -257,7 +257,7 @@ class Assessment(Result):
         """How many sites pass, fail or are inconclusive."""
         total = counted(len(self.sites), "site" if self.table.site_columns else "sample")
         scale = self.model.scale
-        basis = f"by {scale.label}" + " alone" * (self.measurement.scores.shape[1] == 1)
+        basis = f"by {scale.label}" + (" alone" if self.measurement.scores.shape[1] == 1 else "")
         if scale.classes is None:
             return f"{total}; the model has no status classes."
         if not self.has_intervals:

@@ -16,7 +16,7 @@ from pmastat.assessment.result import visit_rows, with_keys
 from pmastat.assessment.status import named
 from pmastat.design import ROUND_DAYS
 from pmastat.errors import Placeholder, Remedy
-from pmastat.lines import Lines, ratio
+from pmastat.lines import Lines, ratio_or_zero
 from pmastat.notes import Kind, Note
 from pmastat.results import Result
 from pmastat.text import counted, listing
@@ -129,7 +129,7 @@ def fit_trends(record: Record, confidence_level: float, notes: tuple[str, ...]) 
     scale = np.maximum(scale, places.mean(within * weights, is_dated))
     slopes = Inference(
         np.where(has_trend, lines.slopes, np.nan),
-        np.where(is_weighed, ratio(scale, lines.information), np.nan),
+        np.where(is_weighed, ratio_or_zero(scale, lines.information), np.nan),
         degrees_of_freedom,
     )
     rows = _place_rows(record, slopes, confidence_level)

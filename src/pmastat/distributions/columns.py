@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pmastat.affinity.validation import WHOLE_TOLERANCE, as_numbers
+from pmastat.affinity.validation import as_numbers, is_fraction
 from pmastat.arrays import BoolArray, FloatArray, enum_categories
 from pmastat.distributions.axes import Values
 from pmastat.errors import InputError, Placeholder, Remedy
@@ -97,12 +97,6 @@ def checked_frequencies(frequencies: ArrayLike, length: int) -> FloatArray:
     if not weights.any():
         raise InputError(f"Every frequency is 0. {advice}")
     return weights.round()
-
-
-def is_fraction(numbers: Values) -> Values:
-    """Where numbers are further from a whole one than rounding explains."""
-    tolerance = np.minimum(WHOLE_TOLERANCE * np.abs(numbers), 1e-6)
-    return np.asarray(np.abs(numbers - numbers.round()) > tolerance)
 
 
 def refuse(

@@ -279,8 +279,9 @@ class SmoothedPMF(Result):
 
     def __repr__(self) -> str:
         first, last = self.support[[0, -1]].tolist()
-        values = f"{first} to {last}" + "+" * self.is_open_ended
-        values += f" in steps of {self.step}" * (self.step > 1)
+        values = f"{first} to {last}" + ("+" if self.is_open_ended else "")
+        if self.step > 1:
+            values += f" in steps of {self.step}"
         if self.is_categorical:
             values = counted(len(self.support), "category", "categories")
         return f"SmoothedPMF({counted(self.n, 'observation')} on {values}: {self.description})"

@@ -79,7 +79,8 @@ class KernelChoice:
         rule = "a positive number"
         if math.isfinite(limit):
             rule = f"above 0 and {'at most' if self.kind.limit_is_valid else 'below'} {limit:g}"
-            rule += ", as TS also uses the bandwidth divided by c" * (self.estimator.ratio < 1)
+            if self.estimator.ratio < 1:
+                rule += ", as TS also uses the bandwidth divided by c"
         raise InputError(
             f"of the {self.kind.name} kernel must be {rule}, not {h!r}.", option="bandwidth"
         )

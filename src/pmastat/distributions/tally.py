@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pmastat.affinity.validation import is_fraction
 from pmastat.arrays import FloatArray
 from pmastat.distributions.axes import Axis, Categories, NumberLine, Values
 from pmastat.distributions.columns import (
@@ -21,7 +22,6 @@ from pmastat.distributions.columns import (
     as_column,
     checked_frequencies,
     is_categorical,
-    is_fraction,
     is_missing,
     one_for_each,
     refuse,

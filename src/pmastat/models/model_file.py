@@ -12,9 +12,8 @@ from pmastat.files import as_path, write_atomically
 from pmastat.models.model import Model
 from pmastat.models.model_reading import parse_model
 from pmastat.models.model_writing import model_text
-from pmastat.models.schema_errors import did_you_mean
 from pmastat.models.type_choice import TypeChoice, with_choice
-from pmastat.text import fold, listing
+from pmastat.text import did_you_mean, fold, listing
 
 __all__ = ["ModelSource", "load_model", "model_text", "preset_names", "save_model"]
 

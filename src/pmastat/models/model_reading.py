@@ -13,8 +13,9 @@ from pmastat.errors import InputError
 from pmastat.models.model import NO_GROUPS, PMA, Model
 from pmastat.models.model_checks import check_model
 from pmastat.models.schema import FORMAT, INHERITED, NEW_IN_FORMAT_2, ModelFile, Settings
-from pmastat.models.schema_errors import did_you_mean, problem_with, syntax_problem
+from pmastat.models.schema_errors import problem_with, syntax_problem
 from pmastat.taxa.grouping import Group, Grouping
+from pmastat.text import did_you_mean
 
 _SWITCHED_OFF_BY_FALSE = {*INHERITED, "score_line"}
 _WIDTH_OF_95_PERCENT = 3.92  # in SDs

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from pmastat.errors import InputError, Placeholder, Remedy
 from pmastat.metrics.metric import Metric
 from pmastat.models.model import Model
-from pmastat.models.schema_errors import did_you_mean
 from pmastat.tables.count_table import CountTable
 from pmastat.taxa.grouping import taxa_of_label
 from pmastat.taxa.names import name_key
 from pmastat.taxa.taxonomy import Taxonomy
 from pmastat.taxa.traits import Trait, has_trait, trait_headings
-from pmastat.text import listing
+from pmastat.text import did_you_mean, listing
 
 _LIST = Remedy("taxonomy", [Placeholder("FILE")], "Give such a list")
 
@@ -32,13 +31,12 @@ def unmet_needs(
 def _missing_columns(metrics: Sequence[Metric], taxonomy: Taxonomy) -> Iterator[str]:
     traits = dict.fromkeys(trait for metric in metrics for trait in metric.traits)
     if missing := [trait for trait in traits if not has_trait(taxonomy, trait)]:
-        others = listing(trait_headings(taxonomy)) or "none"
-        yield (
-            f"needs a taxon list with a column of names and the column{'s' * (len(missing) > 1)} "
-            f"{' and '.join(missing)}."
-            + f" Of such columns, {listing(taxonomy.sources)} has {others}."
-            * bool(taxonomy.lists)
-        )
+        columns = f"{'column' if len(missing) == 1 else 'columns'} {' and '.join(missing)}"
+        text = f"needs a taxon list with a column of names and the {columns}."
+        if taxonomy.lists:
+            others = listing(trait_headings(taxonomy)) or "none"
+            text += f" Of such columns, {listing(taxonomy.sources)} has {others}."
+        yield text
 
 
 def _missing_values(metrics: Sequence[Metric], taxonomy: Taxonomy) -> Iterator[str]:

@@ -48,7 +48,8 @@ class Recipe:
 
 def metric_names(metrics: str | Sequence[str] | None) -> tuple[str, ...]:
     """The names in a list, or in a text with commas."""
-    items = metrics if isinstance(metrics, list | tuple) else [metrics] * (metrics is not None)
+    metrics = [] if metrics is None else metrics
+    items = metrics if isinstance(metrics, list | tuple) else [metrics]
     names = [fold(name) for item in items for name in str(item).split(",") if name.strip()]
     if unknown := [name for name in names if name not in METRICS]:
         message = f"has {listing(unknown)}, but must be among {listing(METRICS)}."

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pmastat.models.schema import ModelFile
+from pmastat.text import did_you_mean
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -68,12 +68,7 @@ def syntax_problem(text: str, error: Exception) -> str:
     except (TOMLKitError, ValueError, RecursionError) as located:
         number = getattr(located, "line", 0)
     line = "".join(text.split("\n")[number - 1 : number]).strip()
-    return f"this is not valid TOML: {error}." + f" The line reads: {line:.80}" * bool(line)
-
-
-def did_you_mean(typed: str, known: Iterable[str]) -> str:
-    near = get_close_matches(typed, sorted(known), 1)
-    return f" Did you mean {near[0]}?" if near else ""
+    return f"this is not valid TOML: {error}." + (f" The line reads: {line:.80}" if line else "")
 
 
 def _known_keys() -> set[str]:

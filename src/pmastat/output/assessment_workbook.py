@@ -114,7 +114,7 @@ def _meanings(assessment: Assessment, columns: set[object]) -> Iterator[Fact]:
     defined = {m.name: f": {definition(m)}" for each in model.variants for m in each.metrics}
     for name, scale in model.scales.items():
         if name in columns:
-            grade = " The classes refer to it." * (name == assessment.graded_column)
+            grade = " The classes refer to it." if name == assessment.graded_column else ""
             yield Fact(f"Column {name}", f"{scale.label}{defined.get(name, '')}.{grade}")
     for names, text in _MEANINGS.items():
         if names.split(", ")[0] in columns:

@@ -51,7 +51,7 @@ def comparison_view(comparison: Comparison, *, per_taxon: bool = False) -> View:
 
 def _describe(comparison: Comparison, n_taxa: int) -> Iterator[RenderableType]:
     def named(letter: str, name: str, visits: int) -> str:
-        return f"{letter}: {name}" + f" ({counted(visits, 'visit')})" * (visits > 1)
+        return f"{letter}: {name}" + (f" ({counted(visits, 'visit')})" if visits > 1 else "")
 
     yield literal(named("A", comparison.first, comparison.visits_first), "bold")
     yield literal(named("B", comparison.second, comparison.visits_second) + "\n", "bold")
@@ -72,7 +72,7 @@ def _describe(comparison: Comparison, n_taxa: int) -> Iterator[RenderableType]:
 
 
 def _grades(comparison: Comparison, scale: Scale) -> Iterator[RenderableType]:
-    text, unit = partial(scaled, scale), " points" * scale.is_percent
+    text, unit = partial(scaled, scale), " points" if scale.is_percent else ""
     yield literal(
         f"{scale.label}: A {text(comparison.grade_first)}, B {text(comparison.grade_second)}"
     )

@@ -118,7 +118,7 @@ def _wide(result: JointTable, *, is_joint: bool) -> pd.DataFrame:
         for place, value in enumerate(joint.y_support):
             classes[_class_name(joint, 1, place, place + 1)] = value if _is_numeric(joint, 1) else 0
     headings = sorted(classes, key=classes.__getitem__)
-    given = result.names[0] + "_" * (result.names[0] in headings)
+    given = result.names[0] + ("_" if result.names[0] in headings else "")
 
     def one(group: Keyed) -> pd.DataFrame:
         joint = group.joint
@@ -209,8 +209,9 @@ def _grid(group: Keyed, *, is_joint: bool) -> RenderableType:
             for stub, cells, mean in lines
             if len(blocks) == 1 or set(cells[block]) != {_NONE}
         ]
-        headers = [given, "n", *headings[block], *["Mean"] * (means is not None)]
-        parts += ["", literal(title + " (continued)" * bool(parts), "bold"), table(headers, body)]
+        headers = [given, "n", *headings[block], *(["Mean"] if means is not None else [])]
+        heading = f"{title} (continued)" if parts else title
+        parts += ["", literal(heading, "bold"), table(headers, body)]
     if any(stop - start > 1 for start, stop in rows + columns) or columns != every_column:
         parts.append(literal("Classes are pooled or left out to fit. Files have them all."))
     return Group(*parts[1:])

@@ -59,7 +59,7 @@ def _uncertainty(assessment: Assessment, model: Model) -> Iterator[str]:
         has_pma = "counting_low" in assessment.samples
         yield (
             "Counting error comes from a jackknife over each sample's individuals, which allows "
-            f"for the correlation between metrics{f', with {exact}' * has_pma}."
+            f"for the correlation between metrics{f', with {exact}' if has_pma else ''}."
         )
     yield "The field SD is how much a site's replicates differ beyond that."
     yield from (note for note in assessment.variance_notes if note.kind is not Kind.DESIGN)

@@ -36,8 +36,8 @@ def definition(metric: Metric) -> str:
         case _:
             what = "the sum over the groups of the smaller of the observed and the model share"
     limits = [
-        f"in {', '.join(metric.taxa)}" * bool(metric.taxa),
-        f"outside {', '.join(metric.excludes)}" * bool(metric.excludes),
+        f"in {', '.join(metric.taxa)}" if metric.taxa else "",
+        f"outside {', '.join(metric.excludes)}" if metric.excludes else "",
         _having(metric.where) if metric.where else "",
     ]
     return " ".join(filter(None, [what, *limits]))

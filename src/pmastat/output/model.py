@@ -116,8 +116,10 @@ def _groups(model: Model) -> Iterator[RenderableType]:
     rows = []
     for position in np.sort(np.argsort(-shares.max(axis=1), kind="stable")[:limit]).tolist():
         group = groups[position]
-        members = ", ".join(group.members) or "everything else" * (position == len(groups) - 1)
-        members += f"; not {', '.join(group.excludes)}" * bool(group.excludes)
+        unnamed = "everything else" if position == len(groups) - 1 else ""
+        members = ", ".join(group.members) or unnamed
+        if group.excludes:
+            members += f"; not {', '.join(group.excludes)}"
         rows.append([group.name, *map(percent, shares[position]), members])
     yield table([*headers, "Taxa"], rows, left=(0, len(headers)))
     if len(groups) > limit:

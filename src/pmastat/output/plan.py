@@ -31,7 +31,7 @@ def plan_view(plan: Plan) -> View:
 def _class_grids(plan: Plan) -> Iterator[Grid]:
     designs, scale = plan.designs.drop_duplicates(["n", "replicates"]), plan.scale
     column, what = ("sd", "SD") if designs["sd"].notna().any() else ("counting_sd", "Counting SD")
-    title = f"{what} of a visit's mean {scale.label}" + ", in points" * scale.is_percent
+    title = f"{what} of a visit's mean {scale.label}" + (", in points" if scale.is_percent else "")
     yield from _grid(title, designs, "n", column, partial(scaled, scale))
     yield from _grid("Chance of the right class, %", designs, "n", "right_class", probability)
 

@@ -87,7 +87,9 @@ def _overlap_note(result: SmoothedGroups) -> Note:
         text = f"Intervals and tests are given for up to {MAX_TESTED_GROUPS} groups."
         return Note(Kind.WITHHELD, text, Remedy("where", Placeholder("COL=VALUE"), "Keep fewer"))
     text = "Samples of one population overlap by less than 100%; a small p says that they differ."
-    return Note(Kind.METHOD, text + " Each p is for its pair alone." * (len(result.groups) > 2))
+    if len(result.groups) > 2:
+        text += " Each p is for its pair alone."
+    return Note(Kind.METHOD, text)
 
 
 def _figure(result: SmoothedGroups, part: Part) -> Figure:

@@ -119,7 +119,7 @@ def _describe(trend: Trend, per: str) -> Iterator[RenderableType]:
         yield ""
     elif per == "place":
         yield terminal_table(trend_columns(trend))
-        unit = "points of " * scale.is_percent
+        unit = "points of " if scale.is_percent else ""
         yield literal(f"\nPer year: the slope, in {unit}{scale.label}.")
         yield literal("q: the p-value adjusted for testing many places. It decides the direction.")
         if trend.record.has_metrics:

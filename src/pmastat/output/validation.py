@@ -43,8 +43,9 @@ def summary(validation: Validation) -> Iterator[Note]:
                 f", as do {caught:,} of {counted(row.stressed_visits, 'stressed visit')} "
                 f"({percent(row.stressed_caught, 0)}%; AUC {row.auc:.2f})"
             )
-        weak = " It hardly tells them apart, so do not rely on a pass." * (row.auc < WEAK_AUC)
-        yield Note(Kind.METHOD, f"{text}.{weak}")
+        if row.auc < WEAK_AUC:
+            text += ". It hardly tells them apart, so do not rely on a pass"
+        yield Note(Kind.METHOD, f"{text}.")
     if not chosen["stressed_visits"].any():
         marking = Remedy("stressed", {"COL": Placeholder("VALUE")}, "Mark known damaged sites")
         yield Note(Kind.WITHHELD, "Whether the model detects damage is untested.", marking)

@@ -3,7 +3,6 @@
 import os
 import tomllib
 from collections.abc import Mapping
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pmastat.errors import InputError
 from pmastat.files import as_path, refusal
 from pmastat.tables.options import ReadingOptions, as_texts
-from pmastat.text import fold
+from pmastat.text import did_you_mean, fold
 
 FORMAT = 1
 _FILES = ("taxonomy", "join")
@@ -92,8 +91,7 @@ def _problem(error: ValidationError, stored: Mapping[str, Any]) -> str:
     if key == "format":
         return f"it must start with format = {FORMAT}."
     if fault["type"] == "extra_forbidden":
-        near = get_close_matches(key, SavedReading.model_fields, 1)
-        return f"{key} is not a reading option." + "".join(f" Did you mean {n}?" for n in near)
+        return f"{key} is not a reading option.{did_you_mean(key, SavedReading.model_fields)}"
     wanted = "a table of columns and their values" if key == "where" else "text in quotes"
     return f"{key} must be {wanted}, not {stored[key]!r:.60}."
 

@@ -6,7 +6,6 @@
 Columns are addressed by position, because headings may repeat or be blank.
 """
 
-import difflib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -33,7 +32,7 @@ from pmastat.tables.sheet import (
 from pmastat.tables.sources.document import Source, open_document
 from pmastat.tables.spellings import comparable, folded
 from pmastat.tables.vocabulary import Meaning, meaning, notable, preference, unprefixed
-from pmastat.text import fold, listing
+from pmastat.text import did_you_mean, fold, listing
 
 __all__ = ["Key", "Source", "Table", "read_tables"]
 
@@ -267,9 +266,7 @@ class Table:
 
 
 def no_such_column(source: str, name: str, option: str, labels: Sequence[str]) -> InputError:
-    spelt = {squeezed(label): label for label in labels[:2000]}
-    near = difflib.get_close_matches(squeezed(name), spelt, n=1)
-    hint = f" Did you mean {spelt[near[0]]}?" if near else ""
+    hint = did_you_mean(name, labels[:2000])
     message = f"names {name!r}, but {source} has no such column.{hint}"
     return InputError(f"{message} Its columns are: {listing(labels, 30)}.", option=option)
 

@@ -132,7 +132,8 @@ class SurveyTab(Tab):
 
     def unit(self, control: Control) -> str:
         if control.follows_model and self.model:
-            return self.model.variants[0].scale.label + " points" * (self.factor(control) > 1)
+            label = self.model.variants[0].scale.label
+            return f"{label} points" if self.factor(control) > 1 else label
         return super().unit(control)
 
     @property

@@ -76,7 +76,7 @@ class Composition(Result):
 
     def __repr__(self) -> str:
         rows = self.to_frame().to_string(index=False, max_rows=30, float_format="{:.3f}".format)
-        beyond = f", {self.n_extrapolated:,} beyond the key's own" * bool(self.n_extrapolated)
+        beyond = f", {self.n_extrapolated:,} beyond the key's own" if self.n_extrapolated else ""
         return f"Composition({counted(self.n, 'observation')}{beyond})\n{rows}"
 
 

@@ -73,7 +73,8 @@ def _named_fit(table: TwoWayTable, choices: tuple[KernelChoice, KernelChoice]) -
 
     best = tuning(found.best)
     description = f"{method_name(method)} product of the kernels {best[0]} and {best[1]}"
-    description += ", by cross-validation" * bool(found.scores)
+    if found.scores:
+        description += ", by cross-validation"
     # The default's error, and the distance from it, stand in for a kernel's variance and bias.
     variances = default.variances + (key - default.probabilities) ** 2
     return JointFit(

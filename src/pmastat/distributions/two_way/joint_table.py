@@ -70,7 +70,7 @@ class JointTable(Result):
     def __repr__(self) -> str:
         given, name = self.names
         pairs = counted(sum(each.joint.n for each in self.groups.values()), "pair")
-        groups = f" in {counted(len(self.groups), 'group')}" * bool(self.by)
+        groups = f" in {counted(len(self.groups), 'group')}" if self.by else ""
         return f"JointTable({name!r} given {given!r}, {pairs}{groups})"
 
     @property

@@ -59,7 +59,7 @@ def plot_moments(
     low, high = ax.get_xlim()
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 2000 else (1,)))
     ax.xaxis.set_major_formatter(
-        lambda x, _: f"{x:,.0f}" if 1 <= x < 1e6 else f"{x:.0e}" * (x >= 1)
+        lambda x, _: f"{x:,.0f}" if 1 <= x < 1e6 else (f"{x:.0e}" if x >= 1 else "")
     )
     ax.xaxis.set_minor_formatter(NullFormatter())
     ax.legend(handles=handles, loc="lower right", frameon=False)

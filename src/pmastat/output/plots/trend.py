@@ -61,7 +61,7 @@ def trend_figure(trend: Trend) -> Figure:
 
 
 def _selection(shown: int, total: int) -> str:
-    return "Year" + f" (the {shown} clearest trends of {total:,} places)" * (shown < total)
+    return "Year" + (f" (the {shown} clearest trends of {total:,} places)" if shown < total else "")
 
 
 def _cuts(trend: Trend, place: int) -> FloatArray:

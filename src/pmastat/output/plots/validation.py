@@ -43,9 +43,10 @@ def plot_validation(validation: Validation, ax: Axes | None) -> Axes:
         ax.plot([row["pass_line"]] * 2, ends, color=style.INK, lw=1.5, label=name)
         if row["metric"] == GRADE:
             ax.axhspan(position - 0.5, position + 0.5, color=style.GREY, alpha=0.2, lw=0)
-        lines = [style.label(row["model"], 30, 1)] * (len(validation.ratios) > 1)
+        lines = [style.label(row["model"], 30, 1)] if len(validation.ratios) > 1 else []
         lines.append(LABELS[row["metric"]])
-        lines += [f"AUC {row['auc']:.2f}"] * bool(row["stressed_visits"])
+        if row["stressed_visits"]:
+            lines += [f"AUC {row['auc']:.2f}"]
         labels.append("\n".join(lines))
     ax.set_yticks(range(len(rows)), labels, fontsize=8)
     ax.set(ylim=(len(rows) - 0.5, -0.5), xlabel="Each visit's ratio to the reference sites' mean")

@@ -47,7 +47,7 @@ class Marks:
     @property
     def kinds(self) -> list[str]:
         """What the sets are called."""
-        return ["heaps"] * bool(self.periods) + ["spikes"] * bool(self.spikes)
+        return [name for name, has in (("heaps", self.periods), ("spikes", self.spikes)) if has]
 
 
 def find_marks(sample: Sample, values: IntArray, counts: FloatArray) -> Marks:
