@@ -212,6 +212,11 @@ def test_several_files_are_one_table_and_keep_their_own_dialects():
         assert {name: group.n for name, group in result.named.items()} == expected
 
 
+def test_a_condition_may_leave_out_a_whole_file():
+    files = deliveries("year,eggs,n\n2023,3,2\n", "year,eggs,n\n2024,3,1\n2024,5,4\n")
+    assert observed(smooth_table(files, where="year=2024")[()]) == {3: 1, 5: 4}
+
+
 @pytest.mark.parametrize(
     ("second", "message"),
     [

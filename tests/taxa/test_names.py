@@ -32,7 +32,8 @@ IN_RIFFLE_GROUPS = {
         Caddisfly (with case); Limnephiloidea sp.; Case-building caddisflies;
         Caddisfly (no case); Psychomyiidae (incl. Ecnomidae); Köcherfliegen""",
     "Coleoptera": """
-        Elmis aenea Lv.; Elmidae (larvae); Stenelmis larva/adult; Elmidae (larva/adult);
+        Elmis aenea Lv.; Elmidae (larvae); ElmidaeAdults;
+        Stenelmis larva/adult; Elmidae (larva/adult);
         Water pennies; Great silver water beetle larvae; Colymbetinae Gen. sp. Lv.""",
     "Chironomidae": """
         Thienemannimyia gr. spp.; Cricotopus/Orthocladius Complex; Diptera: Chironomidae;
@@ -56,6 +57,7 @@ IN_RIFFLE_GROUPS = {
         Hellgrammites, Fishflies, and Alderflies; Freshwater limpet (Acroloxidae/Ancylidae);
         Non-chironomid Diptera; Non-midge flies; Yabbies;
         Phantom midge larva; Nematoda (worms); Diptera Linnaeus, 1758; Diptera (true flies);
+        CulexPupa; Styloniscus; Scyphacidae; Blaberidae;
         Left-handed snails; Rat-tailed maggot; Aturus/Kongsbergia sp.;
         Diptera (Chironomidae excluded); Diptera (Chironomidae not included); Hydracariens;
         Diptera, Chironomidae excl.; Diptera (-Chironomidae); Tipulidae (incl. Limoniidae)""",

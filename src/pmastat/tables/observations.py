@@ -146,6 +146,8 @@ def _rows(documents: list[Document], named: _Named, account: Account) -> "_Rows"
     parts = [_part(table, named, account) for table in tables]
     table = stacked([part.table for part in parts])
     account.state(source=table.source)
+    if len(parts) > 1:
+        account.explain(table, table.columns[-1:], Role.DESCRIPTION, "names the file")
     account.check_options()
     rows = _Rows(parts, table, table.listed(named.by, "by"), account)
     check_units(table, rows.column(rows.name), rows.by, account)
@@ -179,7 +181,8 @@ def _part(table: Table, names: _Named, account: Account) -> _Part:
     free = [c for c in table.columns if c not in {value, *grouping, *named, *(counts or ())}]
 
     excluded = list(exclusions(table, account))
-    wanted = table.take(is_wanted := remaining(table, excluded))
+    is_wanted = remaining(table, excluded)
+    wanted = table.take(is_wanted) if is_wanted.any() else table  # other files may have the rows
     n_asked = len(account.questions)
     value, counts = choose_columns(wanted, value, counts, free, wanted.groups(grouping), account)
     if len(account.questions) == n_asked:

@@ -44,6 +44,7 @@ _INCLUSION = re.compile(
     r"(?<=.)\(?\b(?:in[ck]l?|including|includes|with) ([^)]+)\)?|\(([^)]+)(?<!not) included\)"
 )
 _NUMBERED = re.compile(r"\b([a-z]{4,})(\d+)\b")
+_JOINED_STAGE = re.compile(r"(?<=[a-z])(?=(?:Larva|Pupa|Nymph|Adult|Juvenile)[es]?\b)")
 _ALTERNATIVE = re.compile(r"(?:[/+&]| and | or )(?![^(\[]*[)\]])")  # outside brackets
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _PHRASE_END = re.compile(r"[,;:/+&|>]| - | and | or ")
@@ -84,7 +85,7 @@ def interpret(name: str) -> tuple[Named, ...]:
     lineage = scientific.get(first)
     if lineage and lineage[-1].rank == "genus" and _is_epithet(rest, name):
         return (Named(lineage, rest),)  # most names, so worth a short cut
-    key = _essentials(key)
+    key = _essentials(name_key(_JOINED_STAGE.sub(" ", name)))
     found: list[Named] = []
     in_genus = False
     for part in _ALTERNATIVE.split(_without_exclusion(key)):
