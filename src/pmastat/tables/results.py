@@ -62,7 +62,7 @@ def read_results(
         ]
         table = stacked([table for table, _ in parts])
         check_selection(table, account)
-        design = arrange(find_samples(table, None, account), account)
+        design = arrange(find_samples(table, None, account, are_results=True), account)
     name = next(c.heading for c in account.columns.values() if c.role is Role.COUNT)
     said = ", ".join([f"{counted(len(table), 'value')} of {name}", *adjustments(account)])
     return StoredResults(

@@ -76,6 +76,10 @@ DERIVED = (Meaning.PERCENTAGE, Meaning.DENSITY, Meaning.ESTIMATE)
 _ID = "(id|identifier|code|no|nr|num|number|ref|key|label)"
 _NUMBER = "(no|nr|n|num|number|count)(of)?"
 _ANIMALS = "(ind|inds|indiv|individuals?|organisms|specimens|animals|valves|cells|bugs|fish)"
+_COUNT = (
+    "counts?|cnt|abund(ance)?|anzahl|abundanz|individuen(zahl)?|antall?|aantal|effectif|abondance"
+    "|abundancia|yksilomaara"
+)
 _PART = "(%|pct|per?cent(age)?|proportion|prop|fraction)"
 _SUM = (
     "(grand ?|sub ?)?totals?|sums?|summe|gesamt|gesamtergebnis|totaal|totale|totalt|somme|suma|soma"
@@ -134,14 +138,13 @@ _PATTERNS = {
     Meaning.NON_TARGET: ["(is)?non?target(taxon|taxa|flag)?"],
     Meaning.TARGET: ["(is)?target(flag)?"],
     Meaning.COUNT: [
-        f"(individual|raw|taxon|taxa|organism|specimen|species)?(counts?|cnt)|({_NUMBER})?{_ANIMALS}"
-        f"|({_NUMBER})?insubsample|subsamplecount|(raw)?abund(ance)?|ntaxa|baresult|quantity|qty"
-        "|raw|tally|reads|freq(uency)?|caught|catch|anzahl|abundanz|individuen(zahl)?|antal|aantal"
-        "|effectif|abondance|abundancia|yksilomaara"
+        f"(individual|raw|taxon|taxa|organism|specimen|species)?({_COUNT})|({_NUMBER})?{_ANIMALS}"
+        f"|({_NUMBER})?insubsample|subsamplecount|ntaxa|baresult|quantity|qty|raw|tally|reads"
+        "|freq(uency)?|caught|catch"
     ],
     Meaning.AMOUNT: [
         "resultmeasure(value)?|organismquantity",
-        "number(found)?|num|n|no|nr|#|value|result(value)?|amount",
+        "number(found)?|num|n|no|nr|#|value|result(value)?|amount|verdi|varde|wert|waarde|valeur",
     ],
     Meaning.COUNTED: [
         f"total({_NUMBER})?{_ANIMALS}(counted)?|(total|{_NUMBER}|{_ANIMALS})?counted",
@@ -150,7 +153,10 @@ _PATTERNS = {
     Meaning.PERCENTAGE: [
         "%|pct|perc|per?cent(age)?|proportion|share|ra|(%|pct|percent|rel|relative)abund(ance)?"
     ],
-    Meaning.DENSITY: [f"density|({_NUMBER}|{_ANIMALS})(per)?(c?m2|sqm|m3|l|ml)"],
+    Meaning.DENSITY: [
+        f"density|(density|abund(ance)?|{_NUMBER}|{_ANIMALS})(per)?(c?m2|sqm|m3|l|ml)"
+        f"|(mean|average|avg|medel)({_COUNT}|{_NUMBER}|{_ANIMALS})(per.+)?"
+    ],
     Meaning.ESTIMATE: [
         "(est|estimated|corrected|adjusted|scaled|extrapolated|expanded)(total)?(counts?|abundance)?"
     ],
@@ -165,7 +171,7 @@ _PATTERNS = {
     Meaning.UNIT: ["(result|measurement|count)?units?(name)?|organismquantitytype"],
     Meaning.STAGE: [
         "(life)?(stage|cycle)(code|name)?|stadium|instar|sex|age|(size|age)class"
-        "|(is|non)?(distinct|unique)(code|taxon|taxa|organism)?|excludedtaxa|(immature|indeterminate)(specimen|species)?"
+        "|(is|non)?(distinct|unique)(code|taxon|taxa|organism)?(flag)?|excludedtaxa|(immature|indeterminate)(specimen|species)?"
     ],
     Meaning.MEASUREMENT: [
         "(total|fork|body|standard|dry|wet)?(length|weight|wt|mass|biomass|size)(mm|cm|mg|g)?|afdm"
@@ -208,7 +214,7 @@ _DESCRIPTOR = (
     r"(latitude|longitude|lat|lon|lng|easting|northing|utm|coord\w*|elev|elevation|altitude|depth"
     r"|width|area|slope|gradient|velocity|discharge|temp|temperature|ph|oxygen|conductivity"
     r"|conductance|alkalinity|hardness|salinity|turbidity|nitrate|nitrogen|ammonia|ammonium"
-    r"|phosphate|phosphorus|calcium|chloride|sulph?ate|sulfate|chlorophyll|substrate|microhabitat"
+    r"|phosphate|phosphorus|calcium|chloride|sulph?ate|sulfate|chlorophyll|microhabitat"
     r"|canopy|cover|mesh|shade|shading|rainfall|weather|duration|date|time|grids?|sorted|subsampl\w+"
     r"|passes|fraction|factor|volume|effort|collector|collected by|observer|sampler|crew|surveyor"
     r"|richness|diversity|evenness|shannon|simpson|dominance|index|q?mci|score|ratio|hbi|fbi|bmwp|aspt"
@@ -217,7 +223,7 @@ _DESCRIPTOR = (
 )
 _GROUPING = (
     r"(site|station|year|distance|mile|huc\d*|ecoregion|zone|region|basin|catchment|watershed"
-    r"|county|habitat|treatment|position|project|strahler)"
+    r"|county|habitat|substrate|treatment|position|project|strahler)"
 )
 _SHORT_DESCRIPTOR = (
     "long|alt|do|doc|toc|tss|tds|tn|tp|ec|cond|bod|cod|no3|nh4|po4|chla|x|y|flow|week|doy"
@@ -256,7 +262,7 @@ _QUANTITIES = {
     "percentages": re.compile(r"%|\b(pct|percent\w*|relative|proportion)\b"),
     "densities": re.compile(rf"\bdensity\b|\w ({_AREA})\b"),
     "counts": re.compile(
-        rf"^({_STAGE}|each|ea|#|.*reads|({_NUMBER} ?)?({_ANIMALS}|{_NUMBER})( count| per sample)?)$"
+        rf"^({_STAGE}|each|ea|#|({_NUMBER} ?)?({_ANIMALS}|{_NUMBER})( count| per sample)?)$"
     ),
 }
 _QUANTITY_OF: dict[Meaning | None, str] = {

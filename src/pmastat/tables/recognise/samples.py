@@ -39,8 +39,10 @@ class Samples:
     of_row: IntArray
 
 
-def find_samples(table: Table, taxa: IntArray | None, account: Account) -> Samples:
-    """Group the rows, whose `taxa` are given in a long table."""
+def find_samples(
+    table: Table, taxa: IntArray | None, account: Account, *, are_results: bool = False
+) -> Samples:
+    """Group the rows, whose `taxa` are given in a long table. Results are never added up."""
     account.show(table)
     ignored, named = account.named(table, "ignore"), account.named(table, "sample", "site", "visit")
     account.assign(table, ignored, Role.IGNORED, "is named so")
@@ -48,7 +50,7 @@ def find_samples(table: Table, taxa: IntArray | None, account: Account) -> Sampl
     account.explain(table, {*table.columns} - {*used}, Role.IGNORED, "is empty")
     is_summed = bool(ignored or account.options.sample)
     table = table.select(used)
-    table, keys = _find_keys(table, taxa, account)
+    table, keys = _find_keys(table, taxa, account, are_results)
     groups = table.groups(keys)
     first, asked = first_rows(groups), len(account.questions)
     rows = dict.fromkeys(keys, first)
@@ -76,7 +78,9 @@ def find_samples(table: Table, taxa: IntArray | None, account: Account) -> Sampl
     return Samples(samples.with_codes(codes), len(keys), groups)
 
 
-def _find_keys(table: Table, taxa: IntArray | None, account: Account) -> tuple[Table, list[int]]:
+def _find_keys(
+    table: Table, taxa: IntArray | None, account: Account, are_results: bool
+) -> tuple[Table, list[int]]:
     """The key columns, and the table with any that had to be made up."""
     options, width = account.options, len(table.names)
     keys = table.listed(options.sample, "sample") or _default_keys(table, taxa, account)
@@ -90,8 +94,8 @@ def _find_keys(table: Table, taxa: IntArray | None, account: Account) -> tuple[T
     named = account.named(table, "site", "visit")
     keys = list(dict.fromkeys([*keys, *_methods(table, keys, named, account)]))
     keys = table.telling(keys, [] if options.sample else named)
-    if account.facts.layout == "" and size(groups := table.groups(keys)) < len(table):
-        turn: Any = pd.Series(groups).groupby(groups).cumcount().to_numpy()  # of stored results
+    if are_results and size(groups := table.groups(keys)) < len(table):
+        turn: Any = pd.Series(groups).groupby(groups).cumcount().to_numpy()
         labels = [str(number + 1) for number in range(size(turn))]
         keys = [*keys, len(table.names)]
         table = table.with_column("result", labels, turn, Meaning.REPLICATE)
@@ -157,7 +161,7 @@ def _methods(table: Table, keys: list[int], named: list[int], account: Account) 
 
 def _check_blank_keys(table: Table, keys: list[int], account: Account, *, is_long: bool) -> None:
     """The first key is never blank. Another may be so for a whole sample, but not amid one."""
-    for column in keys:
+    for column in (c for c in keys if c == keys[0] or table.meanings[c] in KEYS):
         is_blank = ~table.filled(column)
         if table.meanings[column] in (Meaning.DATE, Meaning.PERIOD, Meaning.REPLICATE):
             index, texts = table.key(column)
@@ -232,7 +236,7 @@ def _ask_about(
         f" {listing(values, 4)}"
     )
     separate = Remedy("sample", [*account.facts.sample, label], "It tells samples apart")
-    remedies = [separate] * bool(table.is_text[column] or all(texts)) + [leave_out([label])]
+    remedies = [separate, leave_out([label])]
     counts = [c.heading for c in account.columns.values() if c.role is Role.COUNT]
     if (
         account.facts.layout == "long"
