@@ -70,6 +70,8 @@ HARMLESS = (
     *(Meaning.UNIT, Meaning.CHARACTERISTIC, Meaning.FRACTION, Meaning.MULTIPLIER),
 )
 """What may vary within a sample."""
+UNKNOWN = (None, Meaning.GROUPING)
+"""What may mean anything."""
 COUNTING = (Meaning.COUNT, Meaning.AMOUNT, Meaning.TOTAL, Meaning.COUNTED)
 DERIVED = (Meaning.PERCENTAGE, Meaning.DENSITY, Meaning.ESTIMATE)
 
@@ -105,8 +107,9 @@ _PATTERNS = {
     ],
     Meaning.DATE: [
         (
-            "(sample|samp|sampling|col|coll|collect|collected|collection|event|visit|survey|field)?date"
-            "(time)?|date(of)?(col|collected|collection|sampled|sampling|taken)|(activity)?startdate"
+            "(sample|samp|sampling|col|coll|collect|collected|collection|event|visit|survey|field|obs)?date"
+            "(time)?|date(of)?(col|collected|collection|sampled|sampling|taken|obs|observed)"
+            "|(activity)?startdate"
         ),
         "(prov|probenahme)?datum|fecha|dato|pvm|(sampled|collected)(on)?",
     ],
@@ -170,11 +173,13 @@ _PATTERNS = {
     Meaning.CHARACTERISTIC: ["(result)?characteristic(name)?|parameter|measurementtype"],
     Meaning.UNIT: ["(result|measurement|count)?units?(name)?|organismquantitytype"],
     Meaning.STAGE: [
-        "(life)?(stage|cycle)(code|name)?|stadium|instar|sex|age|(size|age)class"
-        "|(is|non)?(distinct|unique)(code|taxon|taxa|organism)?(flag)?|excludedtaxa|(immature|indeterminate)(specimen|species)?"
+        "(life)?(stage|cycle)(code|name)?|stadium|maturity|instar|sex|age|(size|age)class"
+        r"|(is|non)?(distinct|unique)(code|taxon|taxa|organism)?(flag)?\d*|excludedtaxa"
+        "|(immature|indeterminate)(specimen|species)?"
     ],
     Meaning.MEASUREMENT: [
-        "(total|fork|body|standard|dry|wet)?(length|weight|wt|mass|biomass|size)(mm|cm|mg|g)?|afdm"
+        "(total|mean|average)?(fork|body|standard|dry|wet)?(length|weight|wt|mass|biomass|size)"
+        r"(mm|cm|mg|g)?\d*|afdm"
     ],
     Meaning.REMARK: [
         ".*(comment|remark)s?(text)?|(lab|field|taxon|taxa)?notes?|bemerkung(en)?|voucher(ed)?"
@@ -247,7 +252,7 @@ _TOTAL_OF = re.compile(
     rf"|(?P<before>.+?)[ _,:-]+\(?(?:{_SUM}|mean|average)\)?:?",
     re.IGNORECASE,
 )
-_STAGE = r"(larva|pupa)[el]?|(adult|nymph|juvenile|immature)s?|imagos?|imagines"
+_STAGE = r"(larva|pupa)[el]?|(adult|nymphe?|juvenile|immature)s?|imagos?|imagines"
 _REPLICATE = (
     r"r ?\d+|(field |lab )?(rep|repl|replicate|dup|duplicate|surber|hess|kick|grab|core)( ?\d+|"
     r" [a-z])|field"

@@ -11,10 +11,10 @@ from pmastat.notes import Kind
 from pmastat.tables.dates import middle_of, read_dates, without_clock
 from pmastat.tables.reading import Role
 from pmastat.tables.recognise.account import Account
-from pmastat.tables.recognise.samples import UNKNOWN, Samples
+from pmastat.tables.recognise.samples import Samples
 from pmastat.tables.sheet import combine, first_rows, size, varies
 from pmastat.tables.table import Table
-from pmastat.tables.vocabulary import Meaning, words
+from pmastat.tables.vocabulary import UNKNOWN, Meaning, words
 from pmastat.text import listing
 
 _WHEN = (Meaning.DATE, Meaning.PERIOD)

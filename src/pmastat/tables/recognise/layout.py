@@ -8,7 +8,7 @@ from pmastat.errors import InputError, Placeholder, Remedy
 from pmastat.tables.formats import format_of
 from pmastat.tables.formats.format import Format
 from pmastat.tables.margins import TOP_ROWS, find_header
-from pmastat.tables.numbers import holds_text, is_number
+from pmastat.tables.numbers import counts_up, holds_text, is_number
 from pmastat.tables.options import Layout
 from pmastat.tables.recognise.account import Account
 from pmastat.tables.recognise.names import TELLING_SHARE, Names
@@ -18,6 +18,7 @@ from pmastat.tables.vocabulary import (
     COUNTING,
     DERIVED,
     KEYS,
+    UNKNOWN,
     Meaning,
     is_whole_heading,
     kind_of_labels,
@@ -29,6 +30,7 @@ from pmastat.text import listing
 
 _ROWS_JUDGED = 2000
 _NAMING = (Meaning.TAXON, Meaning.LABEL, Meaning.RANK)
+_UNSPECIFIC = (*UNKNOWN, Meaning.DESCRIPTOR, *KEYS)
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,11 @@ def shape_of(sheet: Sheet, account: Account) -> Shape:
         row = None if options.taxon or meaning(corner) in _NAMING else row
     if row is not None:
         return Shape(shape.layout, sheet, Table.under(sheet, row, options.decimal), row)
+    if column is not None and not table.names[column] and not stated:
+        # Row names such as sp_1 may look like taxa, but keys beside them say that they are samples.
+        column = (
+            None if any(table.is_text[c] for c in table.having(*KEYS) if c > column) else column
+        )
     if column is None and stated is not shape.layout:
         column = _unfamiliar_column(table, stated, account)
     if column is None or stated is shape.layout:
@@ -156,7 +163,8 @@ def _unfamiliar_column(table: Table, stated: Layout | None, account: Account) ->
     if len(texts) == len(table.having(None, Meaning.LABEL)):
         columns = listing(table.labels(table.columns), 30)
         raise InputError(f"{table.source} has no counts of taxa. Its columns are: {columns}.")
-    if not (table.having(*KEYS) or account.options.sample):
+    is_described = len(table.having(Meaning.DESCRIPTOR)) > 1 or counts_up(table.body, 0)
+    if not (table.having(*KEYS) or account.options.sample or is_described):
         raise _which_way(table)
     return None
 
@@ -192,11 +200,17 @@ def _around_column(shape: Shape, stated: Layout | None, account: Account) -> Sha
     )
     if not len(table):
         raise InputError(f"{sheet.name} has a header but no rows of data.")
-    has_keys = _has_keys(table, taxon, account)
-    is_spanned = header > 0 or not all(top[:2])
-    is_long = has_keys or account.options.count or _is_list(table, taxon, account, is_spanned)
     # With key columns, the samples' columns are parts of a long table.
-    stated = Layout.LONG if has_keys and stated is Layout.TAXA_IN_ROWS else stated
+    is_stacked = _has_keys(table, taxon, account)
+    counting, others = _number_columns(table, taxon)
+    if not is_stacked and len({*table.labels(counting + others)}) == len(counting + others):
+        is_stacked = _comes_again(table, taxon, others, account)
+        is_spanned = header > 0 or not all(top[:2])
+        is_list = _is_list(table, counting, others, account, is_spanned=is_spanned)
+    else:
+        is_list = False  # keys say so, or the same headings stand under each site
+    is_long = is_stacked or is_list or account.options.count
+    stated = Layout.LONG if is_stacked and stated is Layout.TAXA_IN_ROWS else stated
     numbers = table.having(*COUNTING, *DERIVED, *KEYS) if is_long else table.having(None, *KEYS)
     is_certain = shape.is_certain and not all(table.is_text[numbers])
     layout = stated or (Layout.LONG if is_long else Layout.TAXA_IN_ROWS)
@@ -206,40 +220,42 @@ def _around_column(shape: Shape, stated: Layout | None, account: Account) -> Sha
 def _has_keys(table: Table, taxon: int, account: Account) -> bool:
     """Whether columns say which sample each row is of. A sample called Lake is no such column."""
     named = {*table.having(*KEYS), *account.named(table, "sample", "site", "visit")} - {taxon}
-    plain = [
-        c
-        for c in named
-        if is_whole_heading(table.names[c]) and table.names.count(table.names[c]) == 1
-    ]
+    if not table.having(Meaning.COUNT, Meaning.AMOUNT):  # after several samples, they are notes
+        samples = sorted(c for c in table.having(None) if c > taxon and not table.is_text[c])
+        named = {c for c in named if len(samples) < 2 or c < samples[1]}
+    plain = [c for c in named if is_whole_heading(table.names[c])]
+    plain = [c for c in plain if table.names.count(table.names[c]) == 1]
     plain = [c for c in plain if table.meanings[c] is not Meaning.PLACE]
     return bool(table.names[taxon]) and any(
         c < taxon or c in plain or table.is_text[c] for c in named
     )
 
 
-def _is_list(table: Table, taxon: int, account: Account, is_spanned: bool) -> bool:
+def _number_columns(table: Table, taxon: int) -> tuple[list[int], list[int]]:
+    """The columns of numbers that are headed as counts, and those that may be samples."""
+    counting = [c for c in table.having(*COUNTING, *DERIVED) if not table.is_text[c]]
+    numeric = [c for c in table.having(*_UNSPECIFIC) if c != taxon and not table.is_text[c]]
+    return counting, [c for c in numeric if c > taxon] or ([] if counting else numeric)
+
+
+def _is_list(
+    table: Table, counting: list[int], others: list[int], account: Account, *, is_spanned: bool
+) -> bool:
     """Whether a table without keys has one count in each row, rather than one for each sample."""
     ignored = account.named(table, "ignore")
-    counting = [c for c in table.having(*COUNTING, *DERIVED) if not table.is_text[c]]
-    unknown = [
-        c for c in table.having(None, Meaning.GROUPING, Meaning.DESCRIPTOR, *KEYS) if c != taxon
-    ]
-    numeric = [c for c in unknown if not table.is_text[c]]
-    others = [c for c in numeric if c > taxon] or numeric * (not counting)
-    headings = [table.names[c] for c in (*counting, *others)]
-    if len(set(headings)) < len(headings):
-        return False  # the same headings under each site
     plain = [c for c in counting if table.meanings[c] is Meaning.COUNT and c not in ignored]
     is_staged = kind_of_labels(table.labels(others)) == "stage" and not is_spanned
-    if not others or is_staged or (plain and (len(others) == 1 or min(plain) < min(others))):
-        return True
-    # A list of taxa has each once. Where they come again, another column tells the samples apart.
+    return not others or is_staged or bool(plain and (len(others) == 1 or min(plain) < min(others)))
+
+
+def _comes_again(table: Table, taxon: int, samples: list[int], account: Account) -> bool:
+    """A list of taxa has each once. Where they come again, another column may tell lists apart."""
     head = table.take(slice(_ROWS_JUDGED))
-    head = head.take(head.filled(taxon))
+    head, taken = head.take(head.filled(taxon)), {taxon, *samples, *account.named(table, "ignore")}
     splitting = [
         c
-        for c in unknown
-        if c not in (*others, *ignored) and kind_of_labels(head.text(c)) != "stage"
+        for c in table.having(*_UNSPECIFIC, Meaning.LABEL)
+        if c not in taken and 2 * len(values := head.key(c).values) <= len(head)
+        if kind_of_labels(values) != "stage" and not account.names.share(values)
     ]
-    splitting = [c for c in splitting if 2 * len(head.key(c).values) <= len(head)]
     return size(head.groups([taxon, *splitting])) > size(head.groups([taxon]))
