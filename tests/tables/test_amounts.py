@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from pmastat import InputError
 from tests.tables.reading import cells, read, refusal
 
 NAN = np.nan
@@ -18,7 +21,10 @@ NAN = np.nan
         ("site,Baetidae,Elmidae\nA,60%,40%", {}, "percentages", [NAN]),
         ("site,% Baetidae,Elmidae (%)\nA,60,40", {}, "percentages", [NAN]),
         ("site,Baetidae,Elmidae\nA,60,40", {"values": "percentages"}, "percentages", [NAN]),
-        ("site,Baetidae,Elmidae\nA,610.5,40\nB,700,30", {}, "densities", [NAN, NAN]),
+        ("site,Baetidae,Elmidae\nA,610.5,40\nB,700,30\nC,1.5,2", {}, "densities", [NAN] * 3),
+        ("site,Baetidae\nA,610.5\nB,700", {"values": "densities"}, "densities", [NAN, NAN]),
+        ("site,Baetidae\nA,610.5\nB,700", {"values": "counts"}, "counts", [NAN, 700]),
+        ("site,taxon,Mean count\nA,Baetidae,60", {}, "densities", [NAN]),
         ("site,Baetidae\nA,2.5\nB,1\nC,2\nD,3", {}, "counts", [NAN, 1, 2, 3]),
         ("site,taxon,percent\nA,Baetidae,60\nA,Elmidae,40", {}, "percentages", [NAN]),
         ("site,taxon,Abundance (ind/m²)\nA,Baetidae,60", {}, "densities", [NAN]),
@@ -57,3 +63,28 @@ def test_contradictions():
     assert "row 2, column B (n): '7.5'" in refusal("site,n,Elmidae\nA,7.5,2.5\n", total="n")
     text = "site,n,taxon,percent\nA,50,Baetidae,60\nA,70,Elmidae,40"
     assert "one value for each sample" in refusal(text, total="n", count="percent")
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=9), st.sampled_from([None, True, False]))
+def test_a_fraction_in_one_sample_never_decides_for_another_without_a_question(fractions, edited):
+    def n_of_first(has_fractions):
+        rows = "".join(f"S{at},{7.5 if each else 7}\n" for at, each in enumerate(has_fractions))
+        try:
+            return str(read(f"site,Baetidae\nMill,12\n{rows}").n[0])
+        except InputError:
+            return None
+
+    changed = fractions[1:] if edited is None else [edited, *fractions[1:]]
+    assert len({n_of_first(fractions), n_of_first(changed)} - {None}) <= 1
+
+
+def test_counts_that_may_be_scaled_up_by_the_subsample_are_a_question():
+    def survey(factor, heading="SubSample"):
+        rows = "".join(f"A,5,Taxon {n},{factor * (1 + n % 3)}\n" for n in range(12))
+        return f"site,{heading},taxon,count\n{rows}"
+
+    assert "scaled up by SubSample" in refusal(survey(20))
+    assert read(survey(20), values="counts").n.tolist() == [480]
+    assert np.isnan(read(survey(20), values="densities").n).all()
+    assert read(survey(1)).n.tolist() == [24]
+    assert read(survey(20, "Depth")).n.tolist() == [480]

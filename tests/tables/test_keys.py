@@ -151,3 +151,19 @@ def test_a_blank_key_is_not_guessed():
 
 def test_a_key_may_be_blank_for_a_whole_sample():
     assert list(cells(read(survey("site,rep", "A,", "A,2", "B,")))) == ["A/", "A/2", "B/"]
+
+
+@pytest.mark.parametrize(
+    "text", ["site,Baetidae\nA,1\nB,5\nA,2\n", "site,A,B,A\nBaetidae,1,5,2\nElmidae,0,0,0\n"]
+)
+def test_repeated_lines_of_a_wide_table_are_numbered_as_replicates_on_request(text):
+    assert "They are replicates: sample=['site', 'replicate']" in refusal(text)
+    table = read(text, sample=["site", "replicate"])
+    assert (list(cells(table)), table.site_columns) == (["A/1", "B/1", "A/2"], ("site",))
+    assert cells(read(text, sample=table.reading.sample)) == cells(table)
+
+
+def test_columns_that_split_alike_are_one_question():
+    message = refusal(survey("site,Bank,Side", "A,left,x", "A,right,y"))
+    assert message.count("splits") == 1
+    assert "ignore=['Bank', 'Side']" in message

@@ -457,3 +457,37 @@ def test_a_portals_sample_without_counts_is_not_lost():
     assert "row 10: this sample has only densities" in refusal(
         PORTAL + "Ford,Density,Elmidae,10,#/m2\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "samples"),
+    [
+        (
+            ",season,site,Eda,Bsp\nsp_1,spring,S1,4,7\nsp_2,spring,S2,0,8",
+            ["S1/spring", "S2/spring"],
+        ),
+        (",HOT,VAN\n1,57,47\n2,9,25\n3,4,4", ["1", "2", "3"]),
+        (",Shrub,Aa,Bb\n1,Few,5,4\n2,Few,9,2\n3,Many,4,4", ["1", "2", "3"]),
+        ("ID No,Latitude,Depth,Re_hi\n356,71.1,349,4\n402,71.3,382,9", ["356", "402"]),
+        ("taxon,S1,S2,Total,Sites\nBaetis,4,0,4,1\nElmis,1,5,6,2", ["S1", "S2"]),
+        ("site,taxon,Pack 1,Pack 2\nA,Baetis,4,0\nA,Elmis,1,5", ["A/Pack 1", "A/Pack 2"]),
+    ],
+)
+def test_the_structure_tells_which_lines_are_samples(text, samples):
+    assert list(cells(read(text))) == samples
+
+
+def test_lists_under_one_another_are_not_pooled_by_a_stated_layout():
+    rows = "".join(
+        f"{team},{taxon},1,2\n" for team in ("Cal", "Tom") for taxon in ("Baetis", "Elmis")
+    )
+    assert "Group splits" in refusal(f"Group,taxon,left,right\n{rows}", layout="taxa-in-rows")
+
+
+def test_letters_for_classes_of_abundance_are_named():
+    assert "row 2, column B (May): 'C' is not a count" in refusal("taxon,May\nBaetis,C\nElmis,A")
+
+
+def test_immatures_are_of_the_order_beside_them():
+    table = read("site,order,family,count\nA,Plecoptera,immature,4\nA,Diptera,Tipulidae,1")
+    assert table.taxa == ("Plecoptera", "Tipulidae")

@@ -53,8 +53,19 @@ SURVEYS = {
     "a rejected row": "site,taxon,count,status\nA,Baetis,4,ok\nA,Perla,9,rejected\nB,Baetis,1,ok\n",
     "a fraction left blank": "site,taxon,count,fraction\nA,Baetis,4,1\nA,Perla,9,0.5\nA,Elmis,1,\n",
     "NA in a wide table": WIDE.replace("40", "NA"),
-    "a decimal mark": LONG.replace("40", "1.200").replace(",", ";"),
+    "a decimal mark": "site;taxon;count\nMill;Baetidae;1.500\nWeir;Elmidae;1.200\n",
     "a cut count": "site,taxon,count,notes\nA,Baetidae,1,200\nA,Elmidae,2,\n",
+    "fractions in half of the samples": "site,Baetidae,Elmidae\nA,610.5,40\nB,700,30\n",
+    "a sample pasted twice": "site,taxon,count\n" + "A,Baetis,4\nA,Elmis,9\nA,Perla,2\n" * 2,
+    "two columns that split alike": "site,lat,lon,taxon,count\nA,1,5,Baetis,4\nA,2,6,Baetis,9\n",
+    "two columns of other numbers": "site,taxon,count,vial,tray\nA,Baetis,4,7,2\nA,Elmis,9,3,8\n",
+    "a flag with blanks": "site,taxon,count,flag\nA,Baetis,4,\nA,Elmis,9,q\nA,Perla,2,\n",
+    "a replicate without a heading": ",,Baetis,Elmis\nA,1,4,2\nA,2,6,1\n",
+    "a code like a measurement": "site,HAD,COD,POL\nA,1,4,2\nB,2,6,1\n",
+    "measurements before codes": "site,Wet,Aa,Bb,Cc\nA,1.5,4,2,0\nB,2.5,6,1,3\n",
+    "replicates on two substrates": "site,rep,substrate,Baetis\n"
+    + "".join(f"A,{n},{'silt' if n > 2 else 'cobble'},4\n" for n in range(1, 5)),
+    "sequence reads": "site,taxon,value,unit\nA,Baetis,4000,DNA sequence reads\n",
     "two sheets": workbook({"May": rows_of(LONG), "June": rows_of(WIDE)}),
     **{
         name: (CASES / name).read_bytes()

@@ -404,6 +404,11 @@ def kind_of_labels(labels: Sequence[str]) -> str:
     return next(fitting, "") if distinct else ""
 
 
+def is_of_subsampling(heading: str) -> bool:
+    is_fraction = meaning(heading) in (Meaning.FRACTION, Meaning.MULTIPLIER)
+    return is_fraction or "subsampl" in words(heading).replace(" ", "")
+
+
 def is_gear(text: str) -> bool:
     gear = r"kick|ponar|surber|hess|ekman|multiplate|hester|dendy|dredge|grab|[ds] net|sweep|seine"
     return bool(re.search(rf"\b({gear})", words(text)))

@@ -4,23 +4,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
 from pmastat.arrays import BoolArray, FloatArray, IntArray
 from pmastat.errors import InputError, Remedy
-from pmastat.tables.build.amounts import is_fraction, read_amounts, scale_of
+from pmastat.tables.build.amounts import is_fraction, read_amounts
 from pmastat.tables.count_table import CountTable
 from pmastat.tables.options import Values
-from pmastat.tables.reading import Role
 from pmastat.tables.recognise.account import Account
 from pmastat.tables.recognise.design import Arrangement
 from pmastat.tables.recognise.records import Records
-from pmastat.tables.sheet import first_rows
+from pmastat.tables.sheet import combine, comes_again, first_rows
 from pmastat.tables.spellings import distinct_labels, folded
 from pmastat.tables.vocabulary import Meaning
 from pmastat.text import counted
 
 _MANY_ONES = 10  # from which a table of nothing else probably records presence
+_TELLING_ROWS = 3  # with counts above 1, from which a copy of each is no chance
 _ALL = slice(None)
 _UNSAID = ("of titles", "above the header")
 
@@ -55,10 +56,8 @@ def adjustments(account: Account) -> list[str]:
 def build_table(
     records: Records, of_row: IntArray, design: Arrangement, account: Account
 ) -> CountTable:
-    options, is_tally = account.options, account.facts.layout == "individuals"
     taxon, taxa, keys = _distinct_taxa(records)
-    sample = of_row.astype(np.int32)[records.row]
-    shape = len(design.table), len(taxa)
+    sample, shape = of_row.astype(np.int32)[records.row], (len(design.table), len(taxa))
 
     def add_up(values: FloatArray, used: BoolArray | slice = _ALL) -> csr_array:
         cells = sample[used], taxon[used].astype(np.int32)
@@ -68,28 +67,27 @@ def build_table(
 
     sums, entries = add_up(records.value), int(np.count_nonzero(records.value))
     phrases, repeats = adjustments(account), np.zeros(shape[0], dtype=bool)
+    is_tally = account.facts.layout == "individuals"
     if (extra := entries - sums.nnz) and not is_tally:
         phrases.append(f"{counted(extra, 'repeated entry', 'repeated entries')} summed")
         listed = np.diff(sums.indptr)
         may_repeat = 4 * np.bincount(sample, minlength=shape[0]) > 5 * listed
-        times = add_up(np.sign(records.value), may_repeat[sample])
-        repeats = 4 * (times > 1).sum(axis=1) > listed
-    if options.values == Values.COUNTS and (fractions := is_fraction(records.value)).any():
-        entry = int(fractions.argmax())
+        repeats = 4 * (add_up(np.sign(records.value), may_repeat[sample]) > 1).sum(axis=1) > listed
+    if (
+        repeats.any()
+        and account.facts.sample
+        and account.facts.count
+        and not account.options.sample
+    ):
+        _check_copies(records, sample, repeats, account)
+    amounts = read_amounts(sums, records, design.table, account)
+    if account.options.values == Values.COUNTS and not amounts.is_whole.any():
+        entry = int(is_fraction(records.value).argmax())
         name = design.table.name(sample[entry], range(design.keys))
         problem = f"{taxa[taxon[entry]]} in sample {name} is {records.value[entry]:g}"
         raise InputError(f"is counts, but in {design.table.source} {problem}.", option="values")
-    stated, titled = records.stated, None if is_tally or options.values else records.titled
-    if titled and not stated and titled in (Values.DENSITIES, scale_of(sums.sum(axis=1))):
-        stated, remedy = titled, Remedy("values", "counts", "If they are counts")
-        account.note(f"A title says that the values are {titled}.", remedy)
-    amounts = read_amounts(sums, stated, design.table, options)
     if entries >= _MANY_ONES and not is_tally and sums.data.max() == 1:
         account.note("Every value is 0 or 1. If they mark presence, they say nothing of shares.")
-    if amounts.total_column is not None:
-        account.assign(design.table, [amounts.total_column], Role.TOTAL, "gives the number counted")
-        account.state(total=design.table.label(amounts.total_column))
-    account.state(values=amounts.kind.value)
 
     counts = amounts.counts
     if records.weight is not None:
@@ -97,6 +95,7 @@ def build_table(
         with np.errstate(invalid="ignore"):
             scale = np.nan_to_num(amounts.totals / np.bincount(sample, weighted, shape[0]))
         counts = add_up(weighted * scale[sample])
+    ranks = zip(taxa, map(records.ranks.get, keys), strict=True) if records.ranks else ()
     return CountTable(
         counts=counts,
         counted=None if records.weight is None else amounts.counts,
@@ -104,19 +103,31 @@ def build_table(
         is_count=amounts.is_count,
         n=amounts.n,
         repeats_taxa=repeats,
-        ranks={
-            name: records.ranks[key]
-            for name, key in zip(taxa, keys, strict=True)
-            if records.ranks.get(key)
-        }
-        if records.ranks
-        else {},
+        ranks={name: own for name, own in ranks if own},
         source=account.facts.source,
         notes=tuple(account.notes),
         reading=account.reading,
         adjustments=tuple(phrases),
         **design_fields(design),
     )
+
+
+def _check_copies(
+    records: Records, sample: NDArray[Any], among: BoolArray, account: Account
+) -> None:
+    """Ask about a sample of which every row is there twice, alike in every cell."""
+    entries = np.flatnonzero(among[sample] & (records.value > 0))
+    rows, value = records.table.take(records.row[entries]), records.value[entries]
+    alike = combine(rows.groups(rows.columns), records.taxon[entries])
+    alike = combine(alike, pd.factorize(value)[0])
+    is_copied = ~np.isin(sample[entries], sample[entries][np.bincount(alike)[alike] != 2])
+    is_copied &= np.bincount(sample[entries], value > 1)[sample[entries]] >= 2 * _TELLING_ROWS
+    if is_copied.any():
+        account.ask(
+            f"{rows.body.line(int(np.argmax(is_copied & comes_again(alike))))} and every other row "
+            "of its sample are there twice. Delete the copies.",
+            Remedy("sample", list(account.facts.sample), "They are other individuals"),
+        )
 
 
 def _distinct_taxa(records: Records) -> tuple[IntArray, list[str], list[str]]:

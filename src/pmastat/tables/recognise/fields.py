@@ -25,7 +25,8 @@ def find_fields(grid: Grid, account: Account) -> BoolArray:
     """Which columns describe the samples: by an option, their heading, their words or place."""
     table, known = grid.table, account.names
     is_kept = account.listed("keep", table.names)
-    is_field = np.arange(len(table.names)) < max(grid.headers, not table.names[0])
+    unheaded = next((c for c, name in enumerate(table.names) if name), 1)  # as row names are
+    is_field = np.arange(len(table.names)) < max(grid.headers, unheaded)
     headed = table.having(*set(Meaning) - {Meaning.TOTAL, Meaning.STAGE}) if grid.has_labels else []
     headed = [c for c in headed if not known.recognises(_unit_apart(table.names[c])[0])]
     is_field[headed] |= ~is_kept[headed]
@@ -45,6 +46,14 @@ def find_fields(grid: Grid, account: Account) -> BoolArray:
         label, is_field[0] = table.names[0], True
         remedies = Remedy("sample", [label], "It does"), Remedy("keep", [label], "It is a taxon")
         account.ask(f"{table.source}: {label} may name the samples.", *remedies)
+    elif unheaded > 1 and not table.is_text[unheaded - 1] and unheaded - 1 not in named:
+        labels = table.labels(range(unheaded))
+        if not account.listed("ignore", labels)[-1]:
+            account.ask(
+                f"{table.source}, {labels[-1]} has numbers but no heading. Fill it in.",
+                Remedy("sample", labels, "It tells samples apart"),
+                leave_out(labels[-1:]),
+            )
     _check_codes(grid, [c for c in headed if c not in named], is_field, account)
     return is_field
 
@@ -109,11 +118,7 @@ def check_names(block: Block, names: list[str], values: FloatArray) -> None:
     account, taxa, known = block.account, block.taxa, block.account.names
     lines = np.flatnonzero(taxa.kept).tolist()
     for line in [line for line in lines if not names[line]][:1]:
-        place = taxa.place(line).rpartition(", ")[2]
-        account.ask(
-            f"{taxa.place(line)} has numbers but no taxon name. Fill it in.",
-            Remedy("ignore", [place], "They are no counts"),
-        )
+        account.ask(f"{taxa.place(line)} has numbers but no taxon name. Fill it in.")
     if known.groups or account.options.layout or len(names) > _MOST_NAMES:
         return  # a model reports the names that it cannot place
     is_kept, rows = account.listed("keep", names), block.samples.kept
@@ -122,8 +127,8 @@ def check_names(block: Block, names: list[str], values: FloatArray) -> None:
     if not (others := [line for line in others if np.nan_to_num(values[rows, line]).any()]):
         return
     values, are_most_known = values[rows], len(familiar) >= len(others)
-    has_fractions = (values % 1 > 0).any(axis=0)
-    are_whole = not has_fractions[familiar].any() and has_fractions[familiar or lines].mean() < 0.25
+    has_fractions = np.asarray((values % 1 > 0).any(axis=0))
+    are_whole = not has_fractions[familiar].any() and has_fractions[familiar or lines].mean() < 0.5
 
     def is_odd(line: int) -> bool:
         own = values[:, line]

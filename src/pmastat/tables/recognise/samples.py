@@ -1,6 +1,7 @@
 """Grouping rows into samples, if the structure explains every column that is no key."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,8 +66,11 @@ def find_samples(
     numbers = [
         c for c in unexplained if is_long and _may_count(table, c) and is_scattered(table, c)
     ]
+    alike = defaultdict(list)  # columns that split the samples in the same way are one question
     for column in (c for c in unexplained if c not in numbers):
-        _ask_about_split(table, column, keys, account)
+        alike[table.groups([*keys, column]).tobytes()].append(column)
+    for columns in alike.values():
+        _ask_about_split(table, columns, keys, account)
     if numbers:
         _ask_about_numbers(table, numbers, groups, account)
     is_summed |= bool(table.having(Meaning.STAGE) or unexplained)
@@ -137,13 +141,14 @@ def _may_count(table: Table, column: int) -> bool:
     return not table.is_text[column] and table.meanings[column] in (None, *COUNTING)
 
 
-def _ask_about_split(table: Table, column: int, keys: list[int], account: Account) -> None:
+def _ask_about_split(table: Table, columns: list[int], keys: list[int], account: Account) -> None:
+    column = min(columns, key=lambda c: table.names[c] != FILE)
     label, (index, texts), groups = table.label(column), table.key(column), table.groups(keys)
     row = int((differs := varies(index, groups)).argmax())
     values = [texts[n] or "(blank)" for n in dict.fromkeys(index[groups == groups[row]].tolist())]
     remedies = [_separating(label, account)]
     if label != FILE:  # no file has this column, so it cannot be ignored or selected on
-        remedies.append(leave_out([label]))
+        remedies.append(leave_out(table.labels(columns)))
         if account.facts.layout == "long" and _may_count(table, column):
             remedies += _counting(table, [column], account)
         elif len(texts) < 4:

@@ -47,8 +47,7 @@ def read_wide(grid: Grid, account: Account, joins: Sequence[Table]) -> Records:
     row, column, value = _entries(values)
     of_samples = list(selection.exclusions(described, account, labels))
     of_taxa = list(selection.exclusions(traits := grid.taxa.take(~is_field), account))
-    labelled = [name or counts.label(c) for c, name in enumerate(names)] if "" in names else names
-    of_taxa.append((account.listed("ignore", labelled), selection.IGNORED))
+    of_taxa.append((account.listed("ignore", names), selection.IGNORED))
     samples, taxa = _side(described, row, of_samples), _side(traits, column, of_taxa)
     block = Block(account, samples, taxa, value)
     if any(grid.kinds):
