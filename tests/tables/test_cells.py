@@ -1,12 +1,18 @@
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pmastat import InputError
 from pmastat.tables.observations import read_observations
-from pmastat.tables.spellings import comparable
+from pmastat.tables.sheet import combine, factorize
+from pmastat.tables.spellings import comparable, folded
 from pmastat.tables.table import read_tables
 from pmastat.tables.vocabulary import Meaning
+from pmastat.text import fold
 from tests.tables.reading import file, workbook
 
 
@@ -137,3 +143,32 @@ def test_spellings_of_a_date():
 def test_the_order_of_day_and_month_comes_from_the_column():
     keys = comparable(["1/2/2024", "1/31/2024", "2024-01-02", "2024-02-01"], Meaning.DATE)
     assert keys[0] == keys[2] != keys[3]
+
+
+@pytest.mark.parametrize(
+    "same",
+    [
+        ["2:00 pm", "14:00", "14:00:00", "02:00PM"],
+        ["12:30 am", "00:30"],
+        ["12:30 pm", "12:30"],
+        ["12:00 am", "00:00:00", ""],
+    ],
+)
+def test_spellings_of_a_time(same):
+    texts = [f"2024-05-13 {time}".strip() for time in (*same, "2:00 am", "2:00")]
+    *keys, night, early = comparable(texts, Meaning.DATE)
+    assert len(set(keys)) == 1
+    assert night == early != keys[0]
+
+
+@given(st.lists(st.text("aA _\0\tßＡ\u0301\u00a0\u00b4")))
+def test_texts_fold_together_as_they_do_alone(texts):
+    assert folded(texts) == [fold(text) for text in texts]
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.integers(1, 12))))
+def test_runs_are_numbered_as_single_rows_are(runs):
+    rows = [(first, second) for first, second, length in runs for _ in range(length)]
+    first, second = np.array(rows, dtype=np.int64).reshape(-1, 2).T
+    assert combine(first, second).tolist() == [list(dict.fromkeys(rows)).index(r) for r in rows]
+    assert list(map(list, factorize(first))) == list(map(list, pd.factorize(first)))

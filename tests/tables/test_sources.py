@@ -1,7 +1,9 @@
 import datetime
 import hashlib
 import io
+import re
 import sys
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -73,6 +75,18 @@ def test_accents_survive(encoding):
     assert "Rivière" in cells(read(LONG.replace("Mill", "Rivière").encode(encoding)))
 
 
+@pytest.mark.parametrize("label", ["≥5", "µ", "±½", "№1", "≤≥≤≥", "É"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_never_taken_for_a_code_page(label, encoding):
+    data = f"site,Baetis\n{label},3\n".encode(encoding)
+    assert list(cells(read(data))) == list(cells(read(data, encoding=encoding))) == [label]
+
+
+def test_another_alphabets_code_page_is_asked_for():
+    data = "место,таксон,число\nМельница,Подёнки,3\nПлотина,Ручейники,4\n".encode("cp1251")
+    assert "encoding=" in refusal(data)
+
+
 @LAYOUTS
 @pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
 def test_workbooks(text, kind):
@@ -104,6 +118,16 @@ def test_a_formula_error_in_a_workbook_is_not_zero():
     rows = rows_of(WIDE)
     rows[2][2] = "#DIV/0!"
     assert "row 3, column C (Elmidae): '#DIV/0!'" in refusal(workbook({"Data": rows}))
+
+
+@pytest.mark.parametrize("formula", [b'<f t="shared" si="0"/>', b'<f ca="1">1+2</f><v/>'])
+def test_no_kind_of_uncalculated_formula_is_zero(formula):
+    rows = [["site", "Baetidae", "Elmidae", "Total"], ["Mill", 12, "=1+2", "=B2+C2"]]
+    book = zipfile.ZipFile(io.BytesIO(workbook({"Data": rows})))
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
+        for name in book.namelist():
+            copy.writestr(name, re.sub(rb"<f>1\+2</f>.*?(?=</c>)", formula, book.read(name)))
+    assert "column C (Elmidae): '#FORMULA" in refusal(stream.getvalue())
 
 
 def test_merged_cells_and_dates_in_a_workbook():
@@ -244,6 +268,13 @@ def test_a_column_of_many_identifiers(monkeypatch):
     rows = "".join(f"{row:05},Baetidae,1\n" for row in range(600))
     table = read(f"sample,taxon,count\n{rows}\n 00007 ,Baetidae,1\n")
     assert (len(table.n), cells(table)["00007"]) == (600, {"Baetidae": 2})
+
+
+def test_a_column_that_only_starts_like_identifiers(monkeypatch):
+    monkeypatch.setattr(delimited, "_MANY_BYTES", 50)
+    rows = "".join(f"S{row},{taxon},1\n" for taxon in ("Baetis", "Elmis") for row in range(300))
+    table = read(f"sample,taxon,count\n{rows}")
+    assert table.n.tolist() == [2] * 300
 
 
 def test_rows_keep_their_numbers():

@@ -77,12 +77,8 @@ def read_dates(texts: Sequence[str], order: str | None = None) -> Dates:
         is_either &= spelt[0] == spelt[1]
     days = np.where(np.isnat(preferred), other, preferred)
     is_ambiguous = is_either & (order is None)
-    keys = [
-        "" if day == "NaT" else day + "?" * either + clock
-        for day, either, clock in zip(
-            days.astype(str).tolist(), is_ambiguous.tolist(), clocks, strict=True
-        )
-    ]
+    labels = np.strings.add(days.astype(str), np.where(is_ambiguous, "?", "")).tolist()
+    keys = ["" if day == "NaT" else day + clock for day, clock in zip(labels, clocks, strict=True)]
     is_impossible = has_form & np.isnat(days)
     days[is_ambiguous] = "NaT"
     return Dates(days, keys, is_ambiguous, is_impossible)
@@ -104,13 +100,14 @@ def without_clock(text: str) -> str:
 
 def _parts(text: str) -> tuple[str, str]:
     """A date's parts with spaces between them, and its time of day."""
-    text, clock = (
-        re.sub(r"(?<=\d)/\d{4}-.*", "", text.lower()),
-        "",
-    )  # a period counts from its start
+    text = re.sub(r"(?<=\d)/\d{4}-.*", "", text.lower())  # a period counts from its start
+    clock = ""
     if time := _CLOCK.search(text):
-        text, numbers = text[: time.start()], [int(part or 0) for part in time.groups()[:3]]
-        clock = f" {numbers} {time[4] or ''}" if any(numbers) else ""
+        hour, minute, second = (int(part or 0) for part in time.groups()[:3])
+        if time[4]:
+            hour = hour % 12 + (12 if time[4] == "pm" else 0)
+        text = text[: time.start()]
+        clock = f" {hour}:{minute}:{second}".removesuffix(" 0:0:0")  # midnight is no time of day
     if re.fullmatch(r"[2-5]\d{4}", text):  # a spreadsheet's serial number
         text = str(np.datetime64("1899-12-30") + int(text))
     text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _LONG_MONTH.sub(r"\1", text))

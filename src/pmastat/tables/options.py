@@ -29,7 +29,7 @@ class Values(StrEnum):
     DENSITIES = "densities"
 
 
-_LISTS = ("sample", "site", "visit", "ignore", "keep")
+LISTS = ("sample", "site", "visit", "ignore", "keep")
 _CHOICES = {
     "layout": tuple(map(str, Layout)),
     "values": tuple(map(str, Values)),
@@ -85,7 +85,7 @@ class ReadingOptions:
 
 
 def _checked(name: str, value: Any) -> Any:
-    if name in _LISTS:
+    if name in LISTS:
         return tuple(text for text in map(str.strip, as_texts(value)) if text)
     if name == "where":
         return _conditions(value)
@@ -100,7 +100,7 @@ def _checked(name: str, value: Any) -> Any:
     if name == "encoding":
         try:
             "".encode(text)
-            return codecs.lookup(text).name
+            return codecs.lookup(text).name.removesuffix("-sig")
         except LookupError:
             raise InputError(
                 f"must be a name such as cp1250, not {value!r}.", option=name

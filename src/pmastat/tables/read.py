@@ -10,14 +10,13 @@ import numpy as np
 from pmastat.errors import InputError
 from pmastat.tables.build.table import build_table
 from pmastat.tables.count_table import CountTable
-from pmastat.tables.formats.darwin_core import DARWIN_CORE
 from pmastat.tables.margins import body_rows
 from pmastat.tables.options import Layout, ReadingOptions
 from pmastat.tables.recognise.account import Account
 from pmastat.tables.recognise.design import arrange
 from pmastat.tables.recognise.headers import samples_in_rows, taxa_in_rows
 from pmastat.tables.recognise.later_questions import further_questions, looking_ahead
-from pmastat.tables.recognise.layout import Shape, shape_of
+from pmastat.tables.recognise.layout import shape_of
 from pmastat.tables.recognise.long import read_long
 from pmastat.tables.recognise.names import HasGroups, Names
 from pmastat.tables.recognise.quantities import kind_in_titles
@@ -140,26 +139,10 @@ def _read_document(document: Document, account: Account, joins: list[Table]) -> 
         if shape.layout is Layout.SAMPLES_IN_ROWS:
             records = read_wide(samples_in_rows(shape, account), account, joins)
         else:
-            records = read_long(_with_events(shape, document), account, joins)
+            records = read_long(shape, account, joins)
     above = whole.take_rows(slice(rows.start + (shape.header or 0)))
     titles = [title, *(text for row in range(len(above)) for text in above.row(row)[:2])]
     return replace(records, titled=kind_in_titles(titles))
-
-
-def _with_events(shape: Shape, document: Document) -> Shape:
-    """An archive's occurrences with the columns of their events."""
-    if document.events is None:
-        return shape
-    events = Table.under(document.events, 0)
-    own = shape.table.select(np.flatnonzero(shape.table.is_filled).tolist())
-    events = events.select(
-        [c for c in events.columns if events.names[c] == "eventID" or not own.has(events.label(c))]
-    )
-    if not own.has("eventID"):  # an extension's id is that of its event
-        own = replace(own, names=tuple("eventID" if name == "id" else name for name in own.names))
-    table = joined(own, [events], Account(ReadingOptions()))
-    table = table.meaning_that(DARWIN_CORE.declared(table.names, table.is_filled))
-    return replace(shape, table=table, taxon=table.find(shape.table.names[shape.taxon or 0]))
 
 
 def _sheet_with_counts(document: Document, account: Account) -> str:

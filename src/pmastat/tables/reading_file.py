@@ -3,44 +3,33 @@
 import os
 import tomllib
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError, create_model
 
 from pmastat.errors import InputError
 from pmastat.files import as_path, refusal
-from pmastat.tables.options import ReadingOptions, as_texts
+from pmastat.tables.options import LISTS, ReadingOptions, as_texts
 from pmastat.text import did_you_mean, fold
 
 FORMAT = 1
 _FILES = ("taxonomy", "join")
 _IN_USE = ("sample", "site", "visit", "taxon", "count", "total", "keep")
-
-
-class SavedReading(BaseModel, extra="forbid", strict=True):
-    """The keywords of `read_counts`. Files are named from the folder of this one."""
-
-    format: Literal[1]
-    sample: list[str] | str | None = None
-    site: list[str] | str | None = None
-    visit: list[str] | str | None = None
-    taxon: str | None = None
-    count: str | None = None
-    total: str | None = None
-    ignore: list[str] | str | None = None
-    keep: list[str] | str | None = None
-    sheet: str | None = None
-    layout: str | None = None
-    values: str | None = None
-    blank: str | None = None
-    decimal: str | None = None
-    date_order: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    join: list[str] | str | None = None
-    taxonomy: list[str] | str | None = None
-    where: dict[str, list[str | int] | str | int] | None = None
+_KINDS: dict[str, Any] = {
+    **{option.name: str for option in fields(ReadingOptions) if option.name != "where"},
+    **dict.fromkeys((*LISTS, *_FILES), list[str] | str),
+    "where": dict[str, list[str | int] | str | int],
+}
+_KEYS: dict[str, Any] = {name: (kind | None, None) for name, kind in _KINDS.items()}
+SavedReading = create_model(
+    "SavedReading",
+    __config__={"extra": "forbid", "strict": True},
+    format=(Literal[1], ...),
+    **_KEYS,
+)
+"""The keywords of `read_counts`. Files are named from the folder of this one."""
 
 
 def overridden(saved: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:

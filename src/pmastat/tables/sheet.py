@@ -110,17 +110,29 @@ class Sheet:
 
 def factorize(values: Codes | IntArray) -> tuple[IntArray, Codes | IntArray]:
     """As `pandas.factorize`, but faster on runs of one value, which the rows of a sample are."""
-    changes = values[1:] != values[:-1]
-    if 4 * np.count_nonzero(changes) >= len(changes):
-        return pd.factorize(values)
-    starts = np.append(0, np.flatnonzero(changes) + 1)
+    starts = _run_starts(values)
     index, distinct = pd.factorize(values[starts])
-    return np.repeat(index, np.diff(starts, append=len(values))), distinct
+    return _repeated(index, starts, len(values)), distinct
 
 
 def combine(first: IntArray, second: IntArray) -> IntArray:
     """Number the distinct pairs in order of appearance."""
-    return factorize(first * size(second) + second)[0]
+    starts = _run_starts(first, second)
+    pairs = first[starts] * size(second[starts]) + second[starts]
+    return _repeated(pd.factorize(pairs)[0], starts, len(first))
+
+
+def _run_starts(*columns: Codes | IntArray) -> IntArray | slice:
+    """The rows that differ from the one before; or all rows, if that would save little."""
+    is_new = np.zeros(len(columns[0]), dtype=bool)
+    is_new[:1] = True
+    for column in columns:
+        is_new[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(is_new) if 4 * np.count_nonzero(is_new) < len(is_new) else slice(None)
+
+
+def _repeated(index: IntArray, starts: IntArray | slice, rows: int) -> IntArray:
+    return index if isinstance(starts, slice) else np.repeat(index, np.diff(starts, append=rows))
 
 
 def size(groups: IntArray) -> int:

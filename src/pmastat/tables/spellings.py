@@ -1,22 +1,19 @@
 """Telling when two texts in one column are spellings of the same value."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from pmastat.tables.dates import read_dates
 from pmastat.tables.vocabulary import Meaning
+from pmastat.text import fold
 
 _FULL_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-/. ]+(\d\d?|[a-z]+)[-/. ]+\d{4}", re.IGNORECASE)
 
 
 def folded(texts: Sequence[str]) -> list[str]:
     """`text.fold` for many texts at once."""
-    joined = unicodedata.normalize("NFKC", "\0".join(texts)).replace("_", " ").casefold()
-    keys = " ".join(joined.split()).replace(" \0", "\0").replace("\0 ", "\0").split("\0")
-    return (
-        keys if len(keys) == len(texts) else [" ".join(text.casefold().split()) for text in texts]
-    )
+    keys = fold("\0".join(texts)).replace(" \0", "\0").replace("\0 ", "\0").split("\0")
+    return keys if len(keys) == len(texts) else list(map(fold, texts))
 
 
 def comparable(texts: Sequence[str], meaning: Meaning | None = None) -> list[str]:

@@ -8,7 +8,8 @@ from pmastat.taxa.builtin import RANKS
 _PLAIN_TERMS = (
     "id|type|modified|language|license|references|sex|caste|behavior|vitality|pathway|preparations"
     "|disposition|continent|island|country|county|municipality|habitat|elevation|depth|issue"
-    "|species|subgenus|subtribe|publisher|protocol|repatriated|rights|level\\d(Gid|Name)"
+    "|species|subgenus|subtribe|tribe|subfamily|superfamily|publisher|protocol|repatriated|rights"
+    "|identifier|level\\d(Gid|Name)"
 )
 
 DARWIN_CORE = Format(

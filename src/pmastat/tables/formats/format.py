@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import filter as matching
 from typing import NamedTuple
 
 from pmastat.arrays import BoolArray
@@ -26,7 +27,8 @@ class Format:
         name: What it is called.
         signature: A file is of this format if it has one column from each of these sets.
         meanings: The columns that reading uses. Of alternatives joined by `|`, the first that is
-            filled has the meaning, unless it has one already; `+` joins columns that go together.
+            filled has the meaning, unless it has one already; `+` joins columns that go together,
+            and `*` stands for any text. A column with no meaning must be explained by structure.
         own: Matches the headings of its other columns, which never split samples.
         left_out: Rows that are not results.
         zero: Rows that record an absence.
@@ -35,21 +37,23 @@ class Format:
 
     name: str
     signature: Sequence[set[str]]
-    meanings: Mapping[str, Meaning]
+    meanings: Mapping[str, Meaning | None]
     layout: Layout = Layout.LONG
     own: str = "(?!)"
     left_out: Sequence[Condition] = ()
     zero: Sequence[Condition] = ()
     is_unquoted: bool = False
 
-    def declared(self, headings: Sequence[str], is_filled: BoolArray) -> dict[int, Meaning]:
+    def declared(self, headings: Sequence[str], is_filled: BoolArray) -> dict[int, Meaning | None]:
         """The meaning of each column that is the format's own, by position."""
         terms = {term(heading): c for c, heading in enumerate(headings) if is_filled[c]}
         found = {c: Meaning.DECLARED for c, h in enumerate(headings) if re.search(self.own, h)}
-        used: dict[int, Meaning] = {}
+        used: dict[int, Meaning | None] = {}
         for alternatives, meaning in self.meanings.items():
-            options = [names.split("+") for names in alternatives.split("|")]
-            present = [[terms[name] for name in names if name in terms] for names in options]
+            present = [
+                [terms[each] for name in names.split("+") for each in matching(terms, name)]
+                for names in alternatives.split("|")
+            ]
             found |= {column: Meaning.DECLARED for columns in present for column in columns}
             used = dict.fromkeys(next(filter(None, present), []), meaning) | used
         conditions = [terms[c.column] for c in (*self.left_out, *self.zero) if c.column in terms]

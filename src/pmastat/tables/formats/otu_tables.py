@@ -40,11 +40,36 @@ COUNT_TABLE = Format(
 _HDF5 = b"\x89HDF"
 
 
-def is_biom(data: bytes) -> bool:
-    return data.startswith(_HDF5) or (data[:99].lstrip()[:1] == b"{" and b'"matrix_type"' in data)
+def sparse_table(name: str, data: bytes) -> pd.DataFrame | None:
+    """The full table, if the file is one of those that list only the counts above zero."""
+    if data.startswith(_HDF5) or (data[:99].lstrip()[:1] == b"{" and b'"matrix_type"' in data):
+        return _biom(name, data)
+    return _compressed_counts(name, data) if data.startswith(b"#Compressed Format") else None
 
 
-def biom_frame(name: str, data: bytes) -> pd.DataFrame:
+def _compressed_counts(name: str, data: bytes) -> pd.DataFrame:
+    """mothur's default count file, in which `3,12` is 12 reads in the third group."""
+    lines = [line.split() for line in data.decode(errors="replace").splitlines()]
+    groups = [cell.lstrip("#").partition(",") for line in lines[1:2] for cell in line]
+    columns = {number: column for column, (number, _, _) in enumerate(groups, 1)}
+    rows = list(filter(None, lines[3:]))
+    check_size(name, len(rows), len(groups))
+    counts = np.zeros((len(rows), 1 + len(groups)), dtype=np.int64)
+    for row, cells in enumerate(rows):
+        try:
+            counts[row, 0] = int(cells[1])
+            for number, count in (cell.split(",") for cell in cells[2:]):
+                counts[row, columns[number]] = int(count)
+        except (ValueError, LookupError, OverflowError) as error:
+            raise InputError(
+                f"{name}: the row of {cells[0]} is not in mothur's compressed format. Write the "
+                "file again with count.seqs."
+            ) from error
+    index = pd.Index([cells[0] for cells in rows], name="Representative_Sequence")
+    return pd.DataFrame(counts, index, ["total", *(group for _, _, group in groups)])
+
+
+def _biom(name: str, data: bytes) -> pd.DataFrame:
     """A BIOM 1.0 (JSON) file as the table that `biom convert` makes of it."""
     try:
         table = json.loads(data)

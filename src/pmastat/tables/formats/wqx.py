@@ -3,16 +3,17 @@
 from pmastat.tables.formats.format import Condition, Format
 from pmastat.tables.vocabulary import Meaning
 
-# A proportion processed is never passed over, whichever prefix a profile gives it.
-_OWN = r"^(?!.*ProportionSampleProcessed)([A-Z]\w*[a-z][_./]?[A-Z]|USGS)"
-_ABSENT = "not detected.*|not present|below detection.*"
+_OWN = r"^([A-Z]\w*[a-z][_./]?[A-Z]|USGS)"  # several capitalised words run together
+_ABSENT = r"not detected.*|not present|below .*detect.*|\*non-?detect"
+# A field replicate is a sample; a lab's second count of one is not.
+_CONTROL = r"quality control.*\b(lab|blank|spike|reference).*|.*(negative|positive) control"
 
 
-def _left_out(status: str, activity_type: str) -> list[Condition]:
+def _left_out(status: str, qualifier: str) -> list[Condition]:
     return [
         Condition(status, "rejected", "of rejected results"),
-        # A field replicate is a sample; a lab's second count of one is not.
-        Condition(activity_type, r"quality control.*\b(lab|blank|spike).*", "of quality control"),
+        Condition(qualifier, "(.*;)? *R *(;.*)?", "of rejected results"),
+        Condition("activitytypecode", _CONTROL, "of quality control"),
     ]
 
 
@@ -29,10 +30,12 @@ WQX_LEGACY = Format(
         "resultmeasurevalue": Meaning.AMOUNT,
         "characteristicname": Meaning.CHARACTERISTIC,
         "resultmeasuremeasureunitcode": Meaning.UNIT,
-        "proportionsampleprocessednumeric": Meaning.FRACTION,
+        "*proportionsampleprocessed*": Meaning.FRACTION,
+        # One sample's animals may be listed twice: by size class as well, or scaled up as well.
+        "biologicalintentname+resultvaluetypename": None,
     },
     own=_OWN,
-    left_out=_left_out("resultstatusidentifier", "activitytypecode"),
+    left_out=_left_out("resultstatusidentifier", "measurequalifiercode"),
     zero=[Condition("resultdetectionconditiontext", _ABSENT)],
 )
 
@@ -49,8 +52,10 @@ WQX_3 = Format(
         "resultmeasure": Meaning.AMOUNT,
         "resultcharacteristic": Meaning.CHARACTERISTIC,
         "resultmeasureunit": Meaning.UNIT,
+        "*proportionsampleprocessed*": Meaning.FRACTION,
+        "resultbiologicalintent+resultmeasuretype": None,
     },
     own=_OWN,
-    left_out=_left_out("resultmeasurestatusidentifier", "activitytypecode"),
+    left_out=_left_out("resultmeasurestatusidentifier", "resultmeasurequalifiercode"),
     zero=[Condition("resultresultdetectioncondition", _ABSENT)],
 )

@@ -5,9 +5,8 @@ import io
 import locale
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 import polars as pl
@@ -18,9 +17,9 @@ from pmastat.tables.formats import format_of
 from pmastat.tables.numbers import is_number
 from pmastat.tables.sheet import MAX_CELLS, Codes, Sheet, Texts, check_size, encode, filled_sheet
 
-_SEPARATORS = "\t;,| "  # in order of preference
 _HEAD_LINES = 200
-_SNIFFED_CHARACTERS = 50_000
+_HEAD_CHARACTERS = 50_000
+_MOST_CHAOS = 0.2
 _MANY_BYTES = 10_000_000
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t]* *(?=\r?\n)', re.IGNORECASE)
 
@@ -28,28 +27,22 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t]* *(?=\r?\n)', re.IGNORECASE)
 def read_delimited(name: str, data: bytes, encoding: str | None, separator: str | None) -> Sheet:
     """The cells of a text file."""
     data = _as_utf8(name, data, encoding).replace(b"\0", b"")
+    if not data or data.isspace():
+        raise InputError(f"{name} is empty.")
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     if stated := _SEPARATOR_LINE.match(data):
         separator, data = separator or stated[1].decode("latin-1"), data[stated.end() :]
-    head = _head(data)
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
+    head = [*islice(lines, 6), *lines.readlines(_HEAD_CHARACTERS)[:_HEAD_LINES]]
     separator = separator or _separator(head)
-    published = format_of(head[0].rstrip().split(separator)) if head else None
-    is_quoted = not (published and published.is_unquoted and separator == "\t")
-    quote = '"' if is_quoted or head[0].startswith('"') else None
-    lengths = list(map(len, rows := _rows(head, separator, quote)))
-    if len(data) * max([0, *lengths]) > MAX_CELLS:
-        check_size(name, data.count(b"\n"), max(lengths))
-    if not any(lengths):
-        raise InputError(f"{name} is empty.")
+    published = format_of(head[0].split(separator))
+    is_unquoted = published and published.is_unquoted and separator == "\t" and data[:1] != b'"'
+    quote = None if is_unquoted else '"'
     try:
-        if separator == " " or (quote and f'{separator} "' in "".join(head)):
-            raise pl.exceptions.ComputeError("padded cells")
-        codes, texts = _parse(data, separator, quote, rows)
-    except pl.exceptions.PolarsError:
-        data, rows = _rewritten(name, data, separator, quote)
-        codes, texts = _parse(data, ",", '"', rows)
-    lengths = list(map(len, rows))
+        codes, texts, lengths = _strict_cells(name, data, head, separator, quote)
+    except (csv.Error, pl.exceptions.PolarsError):
+        codes, texts, lengths = _typed_cells(name, data, separator, quote)
     _add_corner(codes, lengths)
     sheet = replace(filled_sheet(name, codes, texts), separator=separator)
     _check_lengths(sheet, lengths)
@@ -57,106 +50,94 @@ def read_delimited(name: str, data: bytes, encoding: str | None, separator: str 
 
 
 def _as_utf8(name: str, data: bytes, encoding: str | None) -> bytes:
-    if not encoding and b"\0" not in data[:4]:
-        with suppress(UnicodeDecodeError):  # valid UTF-8 is never anything else
-            return data if data.isascii() else data.decode("utf-8-sig").encode()
+    if data.isascii() and not encoding:  # the same in all of them, and seen ten times as fast
+        return data
     own = locale.getencoding().lower()  # what Excel writes on this computer
-    tried = [encoding] if encoding else ["utf_8", "utf_16", own if "cp" in own else "cp1252"]
-    match = from_bytes(data, cp_isolation=tried, threshold=1.0 if encoding else 0.2).best()
-    if match is None:
+    allowed = [encoding] if encoding else ["utf_8", "utf_16", own if "cp" in own else "cp1252"]
+    # Symbols such as ≥5 score badly as prose, so only a guessed code page is held to its score.
+    matches = from_bytes(data, cp_isolation=allowed, threshold=np.inf)
+    certain = [match for match in matches if encoding or match.encoding.startswith("utf")]
+    if not (likely := certain or [match for match in matches if match.chaos < _MOST_CHAOS]):
         raise InputError(
-            f"{name} is neither a workbook nor text in {' or '.join(tried)}. "
+            f"{name} is neither a workbook nor text in {' or '.join(allowed)}. "
             "Save it as xlsx or as 'CSV UTF-8'.",
             Remedy("encoding", Placeholder("NAME"), "Name its encoding, such as cp1250"),
         )
-    return str(match).encode()
-
-
-def _head(data: bytes) -> list[str]:
-    stream = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
-    head = list(islice(stream, 6))
-    return head + stream.readlines(_SNIFFED_CHARACTERS)[:_HEAD_LINES]
-
-
-def _rows(lines: list[str], separator: str, quote: str | None = '"') -> list[list[str]]:
-    try:
-        return list(csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True))
-    except csv.Error:
-        return [line.split(separator) for line in lines]
+    return str(likely[0]).encode()
 
 
 def _separator(head: list[str]) -> str:
     """The mark that cuts most lines into the same number of cells."""
-    lines = [line.rstrip() for line in head if line.strip()]
+    lines = [re.sub(r'"[^"]*"', '""', line).rstrip() for line in head if line.strip()]
+    # Text seldom has tabs, semicolons or bars, so lines with those may be ragged.
+    votes = {mark: sum(mark in line for line in lines) for mark in "\t;,|"}
+    votes[","] = _commonest([line.count(",") for line in lines])
+    mark = max(votes, key=votes.__getitem__)
+    if mark == "," and _is_one_column(lines):
+        return ";"  # so that its commas are read as decimal marks
+    if votes[mark]:
+        return mark
+    words = [line.split() for line in lines]
+    is_table = _commonest([len(row) - 1 for row in words]) >= max(2, len(lines) - 1)
+    return " " if is_table and all(is_number(row[-1]) for row in words[1:]) else ","
 
-    def agreement(mark: str) -> int:
-        rows = [row for line in lines for row in _rows([line], mark)]
-        if mark == " " and not all(row and is_number(row[-1]) for row in rows[1:]):
-            return 0
-        if mark in "\t;|":  # text seldom has these, so lines may be ragged
-            return sum(len(row) > 1 for row in rows)
-        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
-    text = "".join(lines)
-    present = [mark for mark in _SEPARATORS[:-1] if mark in text]
-    if present == [","] and _is_one_column(lines):
-        return ";"  # so that any commas are read as decimal marks
-    if not present:
-        return " " if agreement(" ") >= max(2, len(lines) - 1) else ","
-    return max(present, key=agreement) if len(present) > 1 else present[0]
+def _commonest(marks: list[int]) -> int:
+    """How many lines have the commonest number of marks, other than none."""
+    return max(Counter(filter(None, marks)).values(), default=0)
 
 
 def _is_one_column(lines: list[str]) -> bool:
     """Whether a line without a comma is followed by lines that are each one number."""
     numeric = [row for row, line in enumerate(lines) if re.match(r"\s*[-+]?\d", line)]
-    return (
-        bool(numeric)
-        and "," not in lines[max(numeric[0] - 1, 0)]
-        and all(is_number(lines[row].strip()) for row in numeric)
-    )
+    is_headed = bool(numeric) and "," not in lines[max(numeric[0] - 1, 0)]
+    return is_headed and all(is_number(lines[row].strip()) for row in numeric)
 
 
-def _parse(
-    data: bytes, separator: str, quote: str | None, rows: list[list[str]]
-) -> tuple[Codes, Texts]:
-    """The cells' codes and texts, given the first rows."""
-    width, categories = max(map(len, rows)), pl.Categories.random()
-    shared, top = pl.Categorical(categories), [row for row in rows if len(row) == width]
+def _strict_cells(
+    name: str, data: bytes, head: list[str], separator: str, quote: str | None
+) -> tuple[Codes, Texts, list[int]]:
+    """The cells of CSV as programs write it, and how many each of the first rows has."""
+    if separator == " " or f'{separator} "' in "".join(head):
+        raise csv.Error("padded cells")
+    rows = list(csv.reader(head, delimiter=separator, quotechar=quote))
+    width = max(1, *map(len, rows))
+    check_size(name, data.count(b"\n") if len(data) * width > MAX_CELLS else 1, width)
+    # Looking up a million row identifiers would take longer than all the rest, so each of them
+    # gets a code of its own.
+    top = zip_longest(*rows) if len(data) > _MANY_BYTES and len(rows) > 100 else ()
+    guessed = [str(column) for column, cells in enumerate(top) if len(set(cells)) == len(cells)]
+    shared = pl.Categorical(categories := pl.Categories.random())
     blank = pl.Series([""], dtype=shared)  # takes code 0
-    # Row identifiers are not worth looking up: each gets a code of its own.
-    may_be_unique = range(width if len(data) > _MANY_BYTES and len(top) > 100 else 0)
-    unique = [c for c in may_be_unique if len({row[c] for row in top}) == len(top)]
-    frame = pl.read_csv(
+    cells = pl.scan_csv(
         data,
         has_header=False,
         separator=separator,
         quote_char=quote,
-        schema={str(c): pl.String if c in unique else shared for c in range(width)},
+        schema=dict.fromkeys(map(str, range(width)), pl.String),
         missing_columns="insert",
         truncate_ragged_lines=False,
     )
-    unique = [
-        c
-        for c in unique
-        if frame[str(c)][::20].is_unique().all() and frame[str(c)][:50_000].is_unique().all()
-    ]
-    cells = pl.concat(
-        [s.cast(shared) for c, s in enumerate(frame) if c not in unique] or [blank[:0]]
-    )
+    frame = cells.with_columns(pl.exclude(guessed).cast(shared)).collect(engine="streaming")
+    columns, identifiers = frame.get_columns(), {}
+    for column in map(int, guessed):
+        if columns[column].approx_n_unique() > 0.9 * len(frame):  # type: ignore[operator]
+            identifiers[column] = columns[column].fill_null("").str.strip_chars()
+            columns[column] = blank.new_from_index(0, len(frame))
+        columns[column] = columns[column].cast(shared)
     code_of, texts = encode(categories.to_series().fill_null("").to_list())
-    codes = cells.to_physical().fill_null(0).to_numpy(writable=True).view(np.int32)
-    codes = (codes if len(texts) == len(code_of) else code_of[codes]).reshape(-1, frame.height)
-    for column in unique:
-        own = frame[str(column)].fill_null("").str.strip_chars()
-        added = (own != "").to_numpy() * (len(texts) + np.arange(frame.height, dtype=np.int32))
-        codes, texts = np.insert(codes, column, added, axis=0), np.append(texts, own.to_numpy())
-    return codes.T, texts
+    codes = pl.concat(columns).to_physical().fill_null(0).to_numpy(writable=True).view(np.int32)
+    codes = (codes if len(texts) == len(code_of) else code_of[codes]).reshape(width, -1)
+    for column, own in identifiers.items():
+        codes[column] = np.where(own == "", 0, len(texts) + np.arange(len(own)))
+        texts = np.append(texts, own.to_numpy())
+    return codes.T, texts, list(map(len, rows))
 
 
-def _rewritten(
+def _typed_cells(
     name: str, data: bytes, separator: str, quote: str | None
-) -> tuple[bytes, list[list[str]]]:
-    """Hand-typed text, with inch marks or padding, as the strict CSV that polars takes."""
+) -> tuple[Codes, Texts, list[int]]:
+    """Likewise for what people type and polars refuses: inch marks, padding and long rows."""
     lines = (line.rstrip(" \r\n") + "\n" for line in io.StringIO(data.decode(), newline=""))
     rows: list[list[str]] = []
     try:
@@ -167,8 +148,8 @@ def _rewritten(
         problem = f"a quote opens in row {len(rows) + 1} and does not close at the end of its cell"
         raise InputError(f"{name} cannot be read: {problem}. Correct the file.") from error
     check_size(name, len(rows), max(map(len, rows)))
-    csv.writer(text := io.StringIO()).writerows(rows)
-    return text.getvalue().encode(), rows
+    codes, texts = encode(chain.from_iterable(zip_longest(*rows, fillvalue="")))
+    return codes.reshape(-1, len(rows)).T, texts, list(map(len, rows))
 
 
 def _add_corner(codes: Codes, lengths: list[int]) -> None:

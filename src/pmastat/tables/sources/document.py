@@ -6,24 +6,31 @@ import os
 import sys
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TypeAlias
+from xml.etree.ElementTree import ParseError
 
 import pandas as pd
+from python_calamine import CalamineError
 
 from pmastat.errors import InputError, Remedy
-from pmastat.tables.formats.otu_tables import biom_frame, is_biom
+from pmastat.files import refusal
+from pmastat.tables.formats.otu_tables import sparse_table
 from pmastat.tables.options import ReadingOptions
 from pmastat.tables.sheet import Sheet
+from pmastat.tables.sources.archives import occurrence_file, read_occurrences
 from pmastat.tables.sources.frames import PolarsFrame, frame_sheet
-from pmastat.tables.sources.workbook import Workbook, unreadable
+from pmastat.tables.sources.workbook import Workbook
 from pmastat.text import fold, listing
 
 MAX_FILE_BYTES = 2_000_000_000
 _BLOCK_BYTES = 2**24
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _TEXT_ENDINGS = (".csv", ".tsv", ".txt")
+_DAMAGED = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, RuntimeError)
+_Sheets: TypeAlias = dict[str, Sheet]
 
 Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str] | pd.DataFrame | PolarsFrame
 """A path, `-` for standard input, an open file, or a pandas or polars data frame."""
@@ -36,35 +43,33 @@ class Document:
     Attributes:
         titles: Those of all visible sheets, whether read or not.
         checksum: SHA-256, if the source is a file.
-        events: The table of samples that goes with a Darwin Core archive's occurrences.
     """
 
     name: str
     sheets: dict[str, Sheet]
     titles: tuple[str, ...] = ()
     checksum: str = ""
-    events: Sheet | None = None
 
 
 def open_document(source: Source, options: ReadingOptions | None = None) -> Document:
     """Read the sheet that the options name, or else every visible one."""
     options = options or ReadingOptions()
     if isinstance(source, pd.DataFrame | PolarsFrame):
-        document = Document("the data frame", {"": frame_sheet("the data frame", source)})
+        name, checksum = "the data frame", ""
+        sheets, titles = {"": frame_sheet(name, source)}, list[str]()
     else:
         name, data = _read_bytes(source)
-        try:
-            document = _open_bytes(name, data, options)
-        except (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
-            raise unreadable(name, error) from error
-    if options.sheet is not None and "" in document.sheets:
-        raise InputError(f"is given, but {document.name} is not a workbook.", option="sheet")
-    for title in [title for title, sheet in document.sheets.items() if not len(sheet)]:
-        del document.sheets[title]
-    if not document.sheets:
-        sheet = f", sheet {options.sheet}" if options.sheet else ""
-        raise InputError(f"{document.name}{sheet} is empty.")
-    return document
+        with ThreadPoolExecutor(1) as beside:
+            digest = beside.submit(hashlib.sha256, data)
+            sheets, titles = _sheets_in(name, data, options)
+        checksum = digest.result().hexdigest()
+    if options.sheet is not None and "" in sheets:
+        raise InputError(f"is given, but {name} is not a workbook.", option="sheet")
+    filled = {title: sheet for title, sheet in sheets.items() if len(sheet)}
+    if not filled:
+        place = f"{name}, sheet {options.sheet}" if options.sheet else name
+        raise InputError(f"{place} is empty.")
+    return Document(name, filled, tuple(titles), checksum)
 
 
 def choose_sheet(document: Document, titles: list[str], holding: str) -> str:
@@ -77,40 +82,44 @@ def choose_sheet(document: Document, titles: list[str], holding: str) -> str:
     return titles[0]
 
 
-def _open_bytes(name: str, data: bytes, options: ReadingOptions) -> Document:
-    def text(name: str, data: bytes) -> Sheet:
-        from pmastat.tables.sources.delimited import read_delimited  # workbooks need no polars
-
-        return read_delimited(name, data, options.encoding, options.separator)
-
-    checksum = hashlib.sha256(data).hexdigest()
-    if is_biom(data):
-        return Document(name, {"": frame_sheet(name, biom_frame(name, data))}, (), checksum)
+def _sheets_in(name: str, data: bytes, options: ReadingOptions) -> tuple[_Sheets, list[str]]:
+    """The sheets to read, and the titles of all that are visible."""
     if not data.startswith((_ZIP, _XLS)):
-        return Document(name, {"": text(name, data)}, (), checksum)
-    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
-    members = archive.namelist() if archive else []
-    _check_length(
-        f"{name}, unpacked,", sum(m.file_size for m in archive.filelist) if archive else 0
-    )
-    tables = [m for m in members if m.lower().endswith(_TEXT_ENDINGS) and "__MACOSX" not in m]
-    if archive is None or not tables or {"[Content_Types].xml", "content.xml"} & {*members}:
-        book = Workbook(name, data, archive)
-        titles = _chosen(name, book.titles, options.sheet) or book.visible
-        return Document(name, {t: book.sheet(t) for t in titles}, tuple(book.visible), checksum)
-    core = ["occurrence.txt"] if "occurrence.txt" in tables else []
-    titles = _chosen(name, tables, options.sheet) or core or tables
-    sheets = {title: text(f"{name}, {title}", archive.read(title)) for title in titles}
-    has_events = titles == core and "event.txt" in tables
-    events = text(f"{name}, event.txt", archive.read("event.txt")) if has_events else None
-    return Document(name, sheets, tuple(tables), checksum, events)
+        return {"": _text_sheet(name, data, options)}, []
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
+        members = {member.filename: member for member in archive.filelist} if archive else {}
+        _check_length(f"{name}, unpacked,", sum(member.file_size for member in members.values()))
+        tables = [m for m in members if m.lower().endswith(_TEXT_ENDINGS) and "__MACOSX" not in m]
+        if archive is None or not tables or members.keys() & {"[Content_Types].xml", "content.xml"}:
+            book = Workbook(name, data, archive)
+            titles = _chosen(name, book.titles, options.sheet) or book.visible
+            return {title: book.sheet(title) for title in titles}, book.visible
+        chosen = _chosen(name, tables, options.sheet)
+        if (title := occurrence_file(archive)) and chosen in ([], [title]):
+            return {title: read_occurrences(f"{name}, {title}", archive)}, tables
+        files = {title: archive.read(title) for title in chosen or tables}
+    except _DAMAGED as error:
+        raise InputError(
+            f"{name} cannot be opened as a workbook ({error}). Copy the table into a new "
+            "workbook without a password, or save it as CSV."
+        ) from error
+    return {t: _text_sheet(f"{name}, {t}", text, options) for t, text in files.items()}, tables
+
+
+def _text_sheet(name: str, data: bytes, options: ReadingOptions) -> Sheet:
+    from pmastat.tables.sources.delimited import read_delimited  # workbooks need no polars
+
+    if (frame := sparse_table(name, data)) is not None:
+        return frame_sheet(name, frame)
+    return read_delimited(name, data, options.encoding, options.separator)
 
 
 def _chosen(name: str, titles: list[str], wanted: str | None) -> list[str]:
-    if wanted is None or wanted in titles:
-        return [wanted] if wanted else []
+    if wanted is None:
+        return []
     if found := [title for title in titles if fold(title) == fold(wanted)]:
-        return found[:1]
+        return [wanted] if wanted in found else found[:1]
     message = f"is {wanted!r}, but {name} has no such sheet. It has: {listing(titles, 30)}."
     raise InputError(message, option="sheet")
 
@@ -126,7 +135,7 @@ def _read_bytes(source: str | os.PathLike[str] | IO[bytes] | IO[str]) -> tuple[s
             with path.open("rb") as file:
                 return path.name, _read_stream(path.name, file, max(length, _BLOCK_BYTES))
         except OSError as error:
-            raise InputError(f"Cannot read {source}: {error.strerror}. Check the path.") from error
+            raise refusal(f"read {source}", error) from error
     if not hasattr(source, "read"):
         raise InputError(
             f"Cannot read a table from a {type(source).__name__}. "
@@ -137,12 +146,12 @@ def _read_bytes(source: str | os.PathLike[str] | IO[bytes] | IO[str]) -> tuple[s
 
 
 def _read_stream(name: str, stream: IO[bytes] | IO[str], block_bytes: int = _BLOCK_BYTES) -> bytes:
+    """All of a stream. One that never ends, such as a pipe, is refused at the limit."""
     blocks: list[bytes] = []
     length = 0
     while block := stream.read(block_bytes):
         blocks.append(block.encode() if isinstance(block, str) else block)
-        length += len(blocks[-1])
-        _check_length(name, length)
+        _check_length(name, length := length + len(blocks[-1]))
     return b"".join(blocks)
 
 

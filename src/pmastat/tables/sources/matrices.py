@@ -40,12 +40,13 @@ def open_matrix(
         labels = range(matrix.shape[0]) if sample_names is None else sample_names
         sample_names = pd.DataFrame({"sample": list(labels)})
     if matrix.shape != (len(sample_names), len(taxa)):
-        fits_turned = matrix.shape == (len(taxa), len(sample_names)) and not is_turned
-        raise InputError(
+        message = (
             f"The matrix has {matrix.shape[0]:,} samples and {matrix.shape[1]:,} taxa, but there "
-            f"are {len(sample_names):,} sample_names and {len(taxa):,} taxon_names.",
-            *[Remedy("layout", "taxa-in-rows", "Its rows are taxa")] * fits_turned,
+            f"are {len(sample_names):,} sample_names and {len(taxa):,} taxon_names."
         )
+        if matrix.shape == (len(taxa), len(sample_names)) and not is_turned:
+            raise InputError(message, Remedy("layout", "taxa-in-rows", "Its rows are taxa"))
+        raise InputError(message)
     sheet = frame_sheet("the matrix", sample_names)
     if len(sheet) <= len(sample_names) or "" in taxa:
         raise InputError("sample_names and taxon_names must have no blanks.")

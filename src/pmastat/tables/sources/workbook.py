@@ -2,28 +2,22 @@
 
 import io
 import re
-import zipfile
 from dataclasses import replace
 from itertools import chain
+from zipfile import ZipFile
 
 import numpy as np
-from python_calamine import (
-    CalamineError,
-    CalamineWorkbook,
-    CellError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from pmastat.errors import InputError
 from pmastat.tables.sheet import Sheet, check_size, column_letters, filled_sheet
 from pmastat.tables.sources.frames import encode_values
 
 MAX_WORKBOOK_CELLS = 30_000_000
-UNCALCULATED = "#FORMULA WITHOUT A SAVED VALUE!"
 _THOUSANDS_POINT = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
-_FORMULA = rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v>%s</v>)?</c>'
-_UNCALCULATED_CELL = rb'<c r="\1" t="inlineStr"><is><t>%s</t></is></c>' % UNCALCULATED.encode()
+_FORMULA = (
+    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/|[^>]*>[^<]*</f)>(?:<v ?/>|<v>%s</v>)?</c>'
+)
+_UNCALCULATED = rb'<c r="\1" t="str"><v>#FORMULA WITHOUT A SAVED VALUE!</v></c>'
 _EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 _ADDRESS = re.compile(rb'<c r="([A-Z]+)(\d+)"')
 _SPARSE_AREA = 1_000_000
@@ -32,26 +26,20 @@ _SPARSE_AREA = 1_000_000
 class Workbook:
     """An xlsx, xls or ods file, whose sheets are read when asked for."""
 
-    def __init__(self, name: str, data: bytes, archive: zipfile.ZipFile | None) -> None:
+    def __init__(self, name: str, data: bytes, archive: ZipFile | None) -> None:
         self._name = name
-        self._is_ods = archive is not None and "content.xml" in archive.namelist()
+        self._has_merges = archive is None or "content.xml" not in archive.namelist()  # not ods
         self._rows: list[int] = []  # where the rows and columns were, if gaps have been closed
         self._columns: list[int] = []
-        try:
-            data = (archive and self._mended(archive)) or data
-            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        except CalamineError as error:
-            raise unreadable(name, error) from error
+        mended = self._mended(archive) if archive else None
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(mended or data))
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         self.titles = [sheet.name for sheet in sheets]
         self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
     def sheet(self, title: str) -> Sheet:
         name = f"{self._name}, sheet {title}" if len(self.titles) > 1 else self._name
-        try:
-            cells = self._book.get_sheet_by_name(title, load_merged_cells=not self._is_ods)
-        except CalamineError as error:
-            raise unreadable(self._name, error) from error
+        cells = self._book.get_sheet_by_name(title, load_merged_cells=self._has_merges)
         check_size(name, cells.total_height + 1, cells.total_width + 1, MAX_WORKBOOK_CELLS)
         rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
         values = np.fromiter(map(_distinguished, chain.from_iterable(rows)), dtype=object)
@@ -59,7 +47,7 @@ class Workbook:
         codes = np.asfortranarray(codes.reshape(len(rows), len(rows[0]) if rows else 0))
         down = np.array(self._rows or range(1, len(codes) + 1), dtype=np.int64)
         across = np.array(self._columns or range(1, codes.shape[1] + 1), dtype=np.int64)
-        for first, last in [] if self._is_ods else cells.merged_cell_ranges:
+        for first, last in cells.merged_cell_ranges if self._has_merges else ():
             top, bottom = np.searchsorted(down, [first[0] + 1, last[0] + 2])
             left, right = np.searchsorted(across, [first[1] + 1, last[1] + 2])
             merged = codes[top:bottom, left:right]
@@ -75,8 +63,8 @@ class Workbook:
             typed=frozenset(filter(_THOUSANDS_POINT.fullmatch, typed)),
         )
 
-    def _mended(self, archive: zipfile.ZipFile) -> bytes | None:
-        """An xlsx file without two traps of calamine, if it has either.
+    def _mended(self, archive: ZipFile) -> bytes | None:
+        """An xlsx file without two traps of calamine, which shows neither formulas nor gaps.
 
         Formulas that a script wrote without calculating them would pass for blanks or zeros, and
         one stray cell far from the table would fill the memory with empty ones.
@@ -85,15 +73,12 @@ class Workbook:
         parts = {n: archive.read(n) for n in names if re.fullmatch(r"xl/worksheets/[^/]+xml", n)}
         is_stale = "xl/workbook.xml" in names and b"fullCalcOn" in archive.read("xl/workbook.xml")
         formula = re.compile(_FORMULA % (b"0?" if is_stale else b""))
-        mended = {
-            name: formula.sub(_UNCALCULATED_CELL, xml) if b"</f>" in xml else xml
-            for name, xml in parts.items()
-        }
+        mended = {n: formula.sub(_UNCALCULATED, xml) for n, xml in parts.items() if b"</f>" in xml}
         if any(map(_is_sparse, parts.values())):
-            mended = self._without_gaps(mended)
-        if mended == parts:
+            mended = self._without_gaps(parts | mended)
+        if mended.items() <= parts.items():
             return None
-        with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
+        with ZipFile(stream := io.BytesIO(), "w") as copy:
             for name in names:
                 copy.writestr(name, mended.get(name) or archive.read(name))
         return stream.getvalue()
@@ -122,13 +107,6 @@ def _is_sparse(xml: bytes) -> bool:
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def unreadable(name: str, error: Exception) -> InputError:
-    return InputError(
-        f"{name} cannot be opened as a workbook ({error}). Copy the table into a new "
-        "workbook without a password, or save it as CSV."
-    )
 
 
 def _distinguished(cell: object) -> object:
