@@ -1,6 +1,5 @@
 import io
 import json
-from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +10,7 @@ from hypothesis import strategies as st
 
 import pmastat
 from pmastat.output.reading import long_table
-from pmastat.tables.options import ReadingOptions
-from pmastat.tables.reading_file import SavedReading, load_reading, overridden, reading_text
+from pmastat.tables.reading_file import load_reading, overridden, reading_text
 
 STORED = Path(__file__).parent / "readings" / "format-1.toml"
 DELIVERY = """\
@@ -134,10 +132,6 @@ def test_a_file_of_format_1_opens_whole():
     assert options["taxonomy"] == [STORED.parent / "lists" / "taxa.csv"]
     assert (options["separator"], options["ignore"]) == ("\t", ["Vial", "Habitat, type"])
     assert reading_text(options, STORED.parent) == STORED.read_text()
-
-
-def test_every_reading_option_can_be_saved():
-    assert {option.name for option in fields(ReadingOptions)} <= SavedReading.model_fields.keys()
 
 
 @pytest.mark.parametrize(

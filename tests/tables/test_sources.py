@@ -120,13 +120,22 @@ def test_a_formula_error_in_a_workbook_is_not_zero():
     assert "row 3, column C (Elmidae): '#DIV/0!'" in refusal(workbook({"Data": rows}))
 
 
-@pytest.mark.parametrize("formula", [b'<f t="shared" si="0"/>', b'<f ca="1">1+2</f><v/>'])
-def test_no_kind_of_uncalculated_formula_is_zero(formula):
-    rows = [["site", "Baetidae", "Elmidae", "Total"], ["Mill", 12, "=1+2", "=B2+C2"]]
-    book = zipfile.ZipFile(io.BytesIO(workbook({"Data": rows})))
+@pytest.mark.parametrize(
+    ("kind", "formula"),
+    [
+        ("xlsx", b'<c r="C2"><f t="shared" si="0"/></c>'),
+        ("xlsx", b'<c r="C2"><f ca="1">1+2</f><v/></c>'),
+        ("xlsx", b'<x:c r="C2" s="0"><x:f>1+2</x:f></x:c>'),
+        ("ods", b'<table:table-cell table:formula="of:=1+2"/>'),
+    ],
+)
+def test_no_kind_of_uncalculated_formula_is_zero(kind, formula):
+    rows = [["site", "Baetidae", "Elmidae", "Total"], ["Mill", 12, 777, "=B2+C2"]]
+    cell = rb'<c r="C2".*?</c>|<table:table-cell [^>]*"777"[^>]*/>'
+    book = zipfile.ZipFile(io.BytesIO(workbook({"Data": rows}, kind)))
     with zipfile.ZipFile(stream := io.BytesIO(), "w") as copy:
         for name in book.namelist():
-            copy.writestr(name, re.sub(rb"<f>1\+2</f>.*?(?=</c>)", formula, book.read(name)))
+            copy.writestr(name, re.sub(cell, formula, book.read(name)))
     assert "column C (Elmidae): '#FORMULA" in refusal(stream.getvalue())
 
 

@@ -14,10 +14,14 @@ from pmastat.tables.sources.frames import encode_values
 
 MAX_WORKBOOK_CELLS = 30_000_000
 _THOUSANDS_POINT = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
-_FORMULA = (
-    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/|[^>]*>[^<]*</f)>(?:<v ?/>|<v>%s</v>)?</c>'
+_UNSAVED = b"#FORMULA WITHOUT A SAVED VALUE!"
+_XLSX_FORMULA = (
+    rb'<(?:x:)?c r="(\w+)"(?![^>]*t="str")[^>]*><(?:x:)?f(?:[^>]*/|[^>]*>[^<]*</(?:x:)?f)>'
+    rb"(?:<(?:x:)?v(?: ?/|>%s</(?:x:)?v)>)?</(?:x:)?c>"
 )
-_UNCALCULATED = rb'<c r="\1" t="str"><v>#FORMULA WITHOUT A SAVED VALUE!</v></c>'
+_XLSX_UNSAVED = rb'<c r="\1" t="str"><v>%s</v></c>' % _UNSAVED
+_ODS_FORMULA = re.compile(rb"<table:table-cell (?![^>]*value=)[^>]*table:formula=[^>]*/>")
+_ODS_UNSAVED = b'<table:table-cell office:value-type="string" office:string-value="%s"/>' % _UNSAVED
 _EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 _ADDRESS = re.compile(rb'<c r="([A-Z]+)(\d+)"')
 _SPARSE_AREA = 1_000_000
@@ -64,7 +68,7 @@ class Workbook:
         )
 
     def _mended(self, archive: ZipFile) -> bytes | None:
-        """An xlsx file without two traps of calamine, which shows neither formulas nor gaps.
+        """The file without two traps of calamine, which shows neither formulas nor gaps.
 
         Formulas that a script wrote without calculating them would pass for blanks or zeros, and
         one stray cell far from the table would fill the memory with empty ones.
@@ -72,8 +76,11 @@ class Workbook:
         names = archive.namelist()
         parts = {n: archive.read(n) for n in names if re.fullmatch(r"xl/worksheets/[^/]+xml", n)}
         is_stale = "xl/workbook.xml" in names and b"fullCalcOn" in archive.read("xl/workbook.xml")
-        formula = re.compile(_FORMULA % (b"0?" if is_stale else b""))
-        mended = {n: formula.sub(_UNCALCULATED, xml) for n, xml in parts.items() if b"</f>" in xml}
+        formula = re.compile(_XLSX_FORMULA % (b"0?" if is_stale else b""))
+        mended = {n: formula.sub(_XLSX_UNSAVED, xml) for n, xml in parts.items() if b"f>" in xml}
+        if "content.xml" in names:
+            parts = {"content.xml": archive.read("content.xml")}
+            mended = {"content.xml": _ODS_FORMULA.sub(_ODS_UNSAVED, parts["content.xml"])}
         if any(map(_is_sparse, parts.values())):
             mended = self._without_gaps(parts | mended)
         if mended.items() <= parts.items():
