@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from pmastat.affinity.validation import WHOLE_TOLERANCE
+from pmastat.affinity.validation import is_fraction
 from pmastat.arrays import BoolArray, FloatArray
 from pmastat.errors import InputError, Remedy
 from pmastat.tables.options import Values
@@ -61,10 +61,6 @@ def read_amounts(values: csr_array, records: Records, samples: Table, account: A
         _check_scaling(amounts, samples, account)
     account.state(values=amounts.kind.value)
     return amounts
-
-
-def is_fraction(values: FloatArray) -> BoolArray:
-    return np.abs(values - values.round()) > WHOLE_TOLERANCE * values
 
 
 def _stated(values: csr_array, records: Records, account: Account) -> str | None:

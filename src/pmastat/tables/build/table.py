@@ -7,9 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
+from pmastat.affinity.validation import is_fraction
 from pmastat.arrays import BoolArray, FloatArray, IntArray
 from pmastat.errors import InputError, Remedy
-from pmastat.tables.build.amounts import is_fraction, read_amounts
+from pmastat.tables.build.amounts import read_amounts
 from pmastat.tables.count_table import CountTable
 from pmastat.tables.options import Values
 from pmastat.tables.recognise.account import Account
