@@ -42,9 +42,11 @@ def test_names_come_with_the_question_on_the_method():
     assert options_asked(pmastat.assess, text, model="ny-riffle") == ["stream_type", "unmatched"]
 
 
-def test_several_methods_are_asked_about_once():
-    text = "site,gear,taxon,count\nA,Kick,Baetis,9\nB,Ponar,Baetis,3\n"
-    assert options_asked(pmastat.assess, text, model="ny-riffle") == ["sample"]
+def test_of_several_methods_only_those_that_the_model_takes_are_offered():
+    text = "site,gear,taxon,count\nA,Kick,Baetis,9\nB,Ponar,Baetis,3\nC,Ekman,Baetis,3\n"
+    with pytest.raises(pmastat.InputError, match="gear has several methods") as raised:
+        pmastat.assess(file(text), "ny-riffle")
+    assert [remedy.value for remedy in raised.value.remedies] == [{"gear": "Kick"}]
 
 
 @pytest.mark.parametrize(

@@ -175,3 +175,8 @@ def test_a_total_of_frequencies_is_a_checksum():
     assert read_observations(file(text)).groups[0].counts.tolist() == [4, 9]
     with pytest.raises(InputError, match="add up to 13"):
         read_observations(file(text.replace("13", "14")))
+
+
+def test_a_taxon_list_is_not_joined():
+    with pytest.raises(InputError, match="is a taxon list"):
+        read(LONG, join=file("taxon,order\nBaetidae,Ephemeroptera", "taxa.csv"))

@@ -15,7 +15,7 @@ from pmastat.tables.options import Layout, ReadingOptions
 from pmastat.tables.recognise.account import Account
 from pmastat.tables.recognise.design import arrange
 from pmastat.tables.recognise.headers import samples_in_rows, taxa_in_rows
-from pmastat.tables.recognise.later_questions import further_questions, looking_ahead
+from pmastat.tables.recognise.later_questions import looking_ahead, with_further
 from pmastat.tables.recognise.layout import shape_of
 from pmastat.tables.recognise.long import read_long
 from pmastat.tables.recognise.names import HasGroups, Names
@@ -65,7 +65,7 @@ def read_survey(
             samples = find_samples(records.table, records.row_taxa, account)
             table = build_table(records, samples.of_row, arrange(samples, account), account)
             if check and (account.questions or is_trial):
-                account.questions += further_questions(account.questions, lambda: check(table))
+                account.questions[:] = with_further(account.questions, lambda: check(table))
         return table
 
     table = looking_ahead(attempt, options)
@@ -109,6 +109,9 @@ def open_joins(options: ReadingOptions) -> list[Table]:
         sheets = document.sheets.values()
         found = [replace(table_on(sheet), checksum=document.checksum) for sheet in sheets]
         found = [t for t in found if t.having(*KEYS) and not t.having(Meaning.TAXON)] or found
+        if not found[0].having(*KEYS) and found[0].having(Meaning.TAXON):
+            message = f"takes a table of sites or samples, but {document.name} is a taxon list."
+            raise InputError(f"{message} Give it as the taxonomy.", option="join")
         if len(found) > 1:
             message = (
                 f"is given {document.name}, in which several sheets could describe the samples."

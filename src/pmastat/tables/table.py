@@ -182,7 +182,8 @@ class Table:
         """The columns, and those of the others that tell more rows apart."""
         found = list(columns)
         for column in (c for c in others if c not in found):
-            found += [column] * (size(self.groups([*found, column])) > size(self.groups(found)))
+            if size(self.groups([*found, column])) > size(self.groups(found)):
+                found.append(column)
         return found
 
     def name(self, row: int, columns: Iterable[int]) -> str:

@@ -16,6 +16,7 @@ from pmastat.tables.recognise.names import Names
 from pmastat.tables.sheet import Sheet
 from pmastat.tables.spellings import folded
 from pmastat.tables.table import Table, no_such_column, squeezed
+from pmastat.tables.vocabulary import Meaning
 from pmastat.text import listing
 
 
@@ -93,6 +94,11 @@ class Account:
         found = [self.listed(option, table.labels(table.columns)) for option in given]
         return np.flatnonzero(np.any(found, axis=0)).tolist()
 
+    def having(self, table: Table, *meanings: Meaning | None) -> list[int]:
+        """The columns with these meanings that no option ignores."""
+        ignored = self.named(table, "ignore")
+        return [column for column in table.having(*meanings) if column not in ignored]
+
     def check_options(self) -> None:
         """Refuse a name or a value that an option gives and no file has."""
         options, source = self.options, self.facts.source
@@ -100,7 +106,7 @@ class Account:
             names = split_names(getattr(options, option) or (), lambda n: squeezed(n) in self.found)
             for name in (name for name in names if squeezed(name) not in self.found):
                 raise no_such_column(source, name, option, list(self.columns))
-        also = " and meets the other conditions" * (len(options.where) > 1)
+        also = " and meets the other conditions" if len(options.where) > 1 else ""
         for (label, value), present in self.unmet.items():
             if present is not None:
                 raise InputError(

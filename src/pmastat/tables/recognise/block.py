@@ -1,12 +1,14 @@
 """What every layout comes down to: counts, each on a line of a sample and a line of a taxon."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from pmastat.arrays import BoolArray, FloatArray, IntArray
 from pmastat.tables.recognise.account import Account
+from pmastat.tables.recognise.selection import remaining
 from pmastat.tables.sheet import size
 from pmastat.tables.table import Table
 
@@ -20,14 +22,18 @@ class Side:
         item: The sample or the taxon that each line is of.
         line: The line that each count is on.
         kept: Which lines have not been left out.
-        wanted: Which of them no option or flag is going to leave out.
+        excluded: The lines that options and flags are going to leave out, with the reasons.
     """
 
     table: Table
     item: IntArray
     line: IntArray
     kept: BoolArray
-    wanted: BoolArray
+    excluded: list[tuple[BoolArray, str]]
+
+    @cached_property
+    def wanted(self) -> BoolArray:
+        return remaining(self.table, self.excluded)
 
     def having(self, lines: BoolArray) -> BoolArray:
         """Which items have any of these lines."""
@@ -63,6 +69,12 @@ class Block:
             held = self.value[self.used & lines[side.line]].sum() if counts else 0
             self.account.leave_out(side.table.body, lines, reason, float(held))
             side.kept[lines] = False
+
+    def drop_excluded(self) -> None:
+        """Done after the totals, which include these lines, have been checked."""
+        for side in (self.samples, self.taxa):
+            for lines, reason in side.excluded:
+                self.drop(side, lines, reason, counts=True)
 
     def drop_items(self, side: Side, items: list[int], reason: str) -> None:
         if items:

@@ -23,6 +23,7 @@ from pmastat.tables.table import Table
 from pmastat.tables.vocabulary import OF_TAXA, Meaning, is_whole_heading, meaning, quantity
 
 _MARK = re.compile(r"[xp+*✓✔]+|present|yes|[<>~] ?\d+|\d+ ?[?+*]|#.*", re.IGNORECASE)
+_NUMBERING = re.compile(r"\d\d?|\w")
 _OF_TAXA = (*OF_TAXA, Meaning.STAGE, Meaning.REMARK, Meaning.ROW_ID, Meaning.UNIT)
 _ROW_NUMBERS = 5  # from which 1, 2, 3, ... is not chance
 
@@ -61,7 +62,7 @@ def holds_marks(cells: Sheet, column: int) -> bool:
 
 def samples_in_rows(shape: Shape, account: Account) -> Grid:
     account.show(shape.table)
-    table, units = without_repeated_headers(shape.table, account), [""][:0]
+    table, units = without_repeated_headers(shape.table, account), list[str]()
     while len(table) > 1:
         texts = table.body.row(0)
         label, is_text = next(filter(None, texts), ""), not any(map(is_number, texts))
@@ -90,7 +91,8 @@ def taxa_in_rows(shape: Shape, account: Account) -> Grid:
     headers, own = sheet.take_rows(slice(top)), shape.table.names
     # A heading may stand in any of the header's rows; a corner may label its row instead.
     names = [name or max(headers.column(c)[::-1], key=bool) for c, name in enumerate(own)]
-    names[taxon] *= shape.table.meanings[taxon] in OF_TAXA or meaning(names[taxon]) in OF_TAXA
+    if shape.table.meanings[taxon] not in OF_TAXA and meaning(names[taxon]) not in OF_TAXA:
+        names[taxon] = ""
     file = Table.of(names, sheet.take_rows(slice(top, None)), shape.table.decimal)
     file = file.meaning_that(dict(enumerate(shape.table.meanings)) if shape.format else {})
     is_trait = _traits(file, taxon, account)
@@ -108,12 +110,8 @@ def taxa_in_rows(shape: Shape, account: Account) -> Grid:
     check_listed_once(described, traits.index(taxon), account)
     account.state(taxon=names[taxon] or None)
 
-    heads, corner = (
-        headers.take_columns(samples),
-        headers.take_columns(
-            [c for c in traits if c < min(samples, default=0) and c != taxon] + [taxon]
-        ),
-    )
+    leading = [c for c in traits if c < min(samples, default=0) and c != taxon]
+    heads, corner = headers.take_columns(samples), headers.take_columns([*leading, taxon])
     labels = _named_headers(heads, [max(corner.row(row)[::-1], key=bool) for row in range(top)])
     lines = [*labels, *np.array(taxa, dtype=object)[item]]
     table = Table.of(lines, sheet.take_columns(samples).transpose(), file.decimal)
@@ -130,19 +128,15 @@ def _count_headers(shape: Shape, account: Account) -> int:
     while top < len(sheet) and not sheet.from_frame and not shape.format:
         texts = sheet.row(top)
         label = texts[naming[0]]
-        if any(account.names.recognises(texts[c]) for c in naming) or account.listed(
-            "keep", [label]
-        ):
+        is_known = any(account.names.recognises(texts[c]) for c in naming)
+        if is_known or account.listed("keep", [label]):
             break
         # Words over columns of numbers head them, whatever their label.
         filled = [c for c in range(max(naming) + 1, sheet.width) if not is_missing(texts[c])]
         is_text = not any(is_number(texts[c]) or _MARK.fullmatch(texts[c]) for c in filled)
         below = sheet.take_rows(slice(top + 1, top + 50)).take_columns(filled)
-        if (
-            label
-            and meaning(label) in (None, Meaning.TOTAL)
-            and not (is_text and not all(holds_text(below)))
-        ):
+        is_heading = is_text and not all(holds_text(below))
+        if label and meaning(label) in (None, Meaning.TOTAL) and not is_heading:
             break
         top += 1
     return top
@@ -181,7 +175,8 @@ def _traits(file: Table, taxon: int, account: Account) -> BoolArray:
             is_trait[column] = not is_among and not holds_marks(file.body, column)
         elif not file.is_text[column] and len(numeric) > 1:
             are_codes = all(re.fullmatch("[A-Z]{2,3}", file.names[c]) for c in (column, *numeric))
-            doubtful += [column] * (is_among or are_codes)
+            if is_among or are_codes:
+                doubtful.append(column)
     for column in (c for c in numeric[:: len(numeric) - 1 or 1] if not (is_kept | is_ignored)[c]):
         label, others = file.names[column], [file.names[c] for c in numeric if c != column]
         is_numbered = bool(others) and column == numeric[0] and counts_up(file.body, column)
@@ -219,23 +214,19 @@ def _named_headers(heads: Sheet, labels: list[str]) -> list[str]:
             summing = set(vocabulary.summing(texts))
             texts = [text for n, text in enumerate(texts) if n not in summing] or texts
         is_part = "sample" in named or Meaning.SITE in map(meaning, named)
-        is_numbered = len(set(texts)) < len(texts) and all(
-            re.fullmatch(r"\d\d?|\w", t) for t in texts
-        )
+        is_numbered = len(set(texts)) < len(texts) and all(map(_NUMBERING.fullmatch, texts))
         if label and meaning(label) not in OF_TAXA and not re.match("(?i)row label|#", label):
             named.append(label)
         elif all(_kind([text]) or meaning(text) is Meaning.AMOUNT for text in texts):
             named.append("quantity")
-        elif kind := vocabulary.kind_of_labels(texts) or "date" * are_dates(texts):
+        elif kind := vocabulary.kind_of_labels(texts):
             named.append(kind)
+        elif are_dates(texts):
+            named.append("date")
+        elif is_part and is_numbered:
+            named.append("replicate")
         else:
-            named.append(
-                "replicate"
-                if is_part and is_numbered
-                else "location"
-                if "sample" in named
-                else "sample"
-            )
+            named.append("location" if "sample" in named else "sample")
     has_parts = bool({"replicate", "year", "season", "date", "location"} & {*named})
     is_site = has_parts and Meaning.SITE not in (meaning(n) for n in named if n != "location")
     return distinct_labels(["site" if name == "sample" and is_site else name for name in named])

@@ -1,7 +1,7 @@
 """Questions that would otherwise wait for the answer to an earlier one."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from pmastat.errors import InputError, Placeholder, Questions, Remedy, collecting
 from pmastat.tables.options import ReadingOptions
@@ -36,13 +36,28 @@ def looking_ahead(attempt: Attempt[Read_co], options: ReadingOptions) -> Read_co
         raise together from None
 
 
-def further_questions(asked: Sequence[InputError], check: Callable[[], object]) -> list[InputError]:
-    """What a check raises, unless it is about a column whose values are in question already."""
-    found: list[InputError] = []
-    with collecting(found):
+def with_further(asked: Sequence[InputError], check: Callable[[], object]) -> list[InputError]:
+    """The questions, and those that a check raises.
+
+    If both offer rows to keep, as on methods, the first is asked with the choices that suit both.
+    """
+    questions, further = list(asked), list[InputError]()
+    with collecting(further):
         check()
-    columns = {column for question in asked for column in _selected_on(question)}
-    return [question for question in found if columns.isdisjoint(_selected_on(question))]
+    for later in further:
+        allowed = {c: values for r in later.remedies for c, values in _selection(r).items()}
+        is_new = True
+        for place, earlier in enumerate(questions[: len(asked)]):
+            choices = [(r, c, v) for r in earlier.remedies for c, v in _selection(r).items()]
+            if suited := [r for r, column, value in choices if value in allowed.get(column, ())]:
+                questions[place], is_new = InputError(earlier.message, *suited), False
+        if is_new:
+            questions.append(later)
+    return questions
+
+
+def _selection(remedy: Remedy) -> dict[str, Any]:
+    return dict(remedy.value) if remedy.option == "where" else {}
 
 
 def _is_branch(remedy: Remedy) -> bool:
@@ -53,7 +68,3 @@ def _among(questions: Sequence[InputError], others: Sequence[InputError]) -> lis
     """The questions that are also in the others, though perhaps of another sheet."""
     known = [other.remedies or other.message for other in others]
     return [each for each in questions if (each.remedies or each.message) in known]
-
-
-def _selected_on(question: InputError) -> list[str]:
-    return [column for r in question.remedies if r.option == "where" for column in r.value]

@@ -55,11 +55,8 @@ class Shape:
 
 def shape_of(sheet: Sheet, account: Account) -> Shape:
     options = account.options
-    items = (
-        [options.taxon]
-        if options.taxon
-        else [options.count, *(options.sample or ()), *options.where]
-    )
+    others = [options.count, *(options.sample or ()), *options.where]
+    items = [options.taxon] if options.taxon else others
     expected = {squeezed(name) for item in items if item for name in (item, *item.split(","))}
     header = find_header(sheet, lambda text: squeezed(text) in expected)
     table = Table.under(sheet, header, options.decimal)
@@ -111,9 +108,8 @@ def _row_of_taxa(sheet: Sheet, names: Names) -> int | None:
         columns = [column for column, text in words.items() if names.recognises(text)]
         is_header = len(columns) > np.count_nonzero(top.codes[row]) - len(words)
         below = top.take_rows(slice(row + 1, row + 20)).take_columns(columns)
-        if is_header and any(
-            map(is_number, below.texts[np.unique(below.codes[:, ~holds_text(below)])])
-        ):
+        numbers = below.texts[np.unique(below.codes[:, ~holds_text(below)])]
+        if is_header and any(map(is_number, numbers)):
             found = row
         elif found is not None:
             break
@@ -128,17 +124,17 @@ def _column_of_taxa(table: Table, sheet: Sheet, account: Account) -> tuple[int |
     columns = np.flatnonzero(holds_text(head.take_rows(slice(200))))[:200].tolist()
     texts = {c: head.distinct(c)[1] for c in columns if c not in ignored}
     known = {c for c in texts if account.names.share(texts[c]) >= TELLING_SHARE}
-    headed = [c for c in table.having(Meaning.TAXON) if c not in ignored and table.filled(c).any()]
+    headed = [c for c in account.having(table, Meaning.TAXON) if table.filled(c).any()]
     ranks = [c for c in table.having(Meaning.RANK) if c in texts]
     finest = sorted(ranks, key=lambda c: RANKS.index(rank(table.names[c])))[-1:]
-    others = sorted(known - {*headed, *ranks}, key=lambda c: -len(texts[c]))
+    others = sorted(known - {*headed, *ranks})
     # Rank columns may be recognised where the names are not, being of another region or group.
     choices = [c for c in headed if c in known] or [c for c in headed if c in texts and not others]
     if known:
-        others = sorted(finest * bool(known & {*ranks}) + others, key=lambda c: -len(texts[c]))
-        return (choices or others)[0], True
+        others = others if known.isdisjoint(ranks) else [*finest, *others]
+        return choices[0] if choices else max(others, key=lambda c: len(texts[c])), True
     is_list = len(ranks) > 1 or any(rank(table.names[c]) in ("family", "genus") for c in ranks)
-    return next(iter(choices or headed or finest * is_list), None), False
+    return next(iter(choices or headed or (finest if is_list else [])), None), False
 
 
 def _unfamiliar_column(table: Table, stated: Layout | None, account: Account) -> int | None:
@@ -146,17 +142,13 @@ def _unfamiliar_column(table: Table, stated: Layout | None, account: Account) ->
     texts = [c for c in table.having(None, Meaning.LABEL) if table.is_text[c]]
     if stated is Layout.TAXA_IN_ROWS:
         return int(table.is_text.argmax())
-    if (
-        stated
-        or account.options.count
-        or (table.having(Meaning.COUNT) and (texts or not table.having(None)))
-    ):
+    has_count = table.having(Meaning.COUNT) and (texts or not table.having(None))
+    if stated or account.options.count or has_count:
         if len(texts) == 1:
             return texts[0]
-        choices: list[object] = [*table.labels(texts[:8] or table.having(Meaning.TRAIT))] or [
-            Placeholder("COL")
-        ]
-        remedies = (Remedy("taxon", name, f"{name} names the taxa") for name in choices)
+        choices = table.labels(texts[:8] or table.having(Meaning.TRAIT))
+        remedies = [Remedy("taxon", name, f"{name} names the taxa") for name in choices]
+        remedies = remedies or [Remedy("taxon", Placeholder("COL"), "Name it")]
         raise InputError(f"{table.source} has no column that is plainly the taxa.", *remedies)
     if table.body.from_frame and not table.is_text.any():
         return None
@@ -181,23 +173,20 @@ def _which_way(table: Table) -> InputError:
 def _around_column(shape: Shape, stated: Layout | None, account: Account) -> Shape:
     """With the taxa down a column: one column of counts, or one for each sample."""
     sheet, taxon, header = shape.sheet, shape.taxon or 0, shape.header or 0
-    top = sheet.take_rows(slice(TOP_ROWS)).column(taxon)
+    top, decimal = sheet.take_rows(slice(TOP_ROWS)).column(taxon), account.options.decimal
     if not sheet.from_frame and not account.options.taxon:
         first = next((r for r, text in enumerate(top) if account.names.recognises(text)), len(top))
         if first == 0 and sheet.width > 2:
             raise InputError(f"{sheet.name} starts with data. Add a header row.")
         if first == 0:
-            table = Table.under(sheet, None, shape.table.decimal)
-            return Shape(
-                Layout.LONG, sheet, table.meaning_that({1 - taxon: Meaning.COUNT}), None, taxon
-            )
+            table = Table.under(sheet, None, decimal).meaning_that({1 - taxon: Meaning.COUNT})
+            return Shape(Layout.LONG, sheet, table, None, taxon)
         headed = [
             r for r in range(first) if is_whole_heading(top[r]) and meaning(top[r]) in _NAMING
         ]
-        header = header if header in headed else headed[0] if headed else header * (header < first)
-    table = (
-        shape.table if header == shape.header else Table.under(sheet, header, shape.table.decimal)
-    )
+        if header not in headed and (headed or header >= first):
+            header = min(headed, default=0)
+    table = shape.table if header == shape.header else Table.under(sheet, header, decimal)
     if not len(table):
         raise InputError(f"{sheet.name} has a header but no rows of data.")
     # With key columns, the samples' columns are parts of a long table.

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from pmastat.arrays import BoolArray, FloatArray
+from pmastat.tables.formats.format import Format
 from pmastat.tables.numbers import is_missing, is_number, numbers_of
 from pmastat.tables.reading import Role
 from pmastat.tables.recognise import quantities, selection
@@ -16,11 +17,7 @@ from pmastat.tables.recognise.contents import with_contents
 from pmastat.tables.recognise.count_columns import Counts, find_counts
 from pmastat.tables.recognise.layout import Shape
 from pmastat.tables.recognise.records import Records
-from pmastat.tables.recognise.taxa import (
-    check_listed_once,
-    read_taxa,
-    with_sections,
-)
+from pmastat.tables.recognise.taxa import check_listed_once, read_taxa, with_sections
 from pmastat.tables.recognise.totals import without_totals
 from pmastat.tables.table import Table
 from pmastat.tables.vocabulary import (
@@ -52,19 +49,16 @@ def read_long(shape: Shape, account: Account, joins: Sequence[Table]) -> Records
     table = selection.joined(table, joins, account)
     cells = table.body.take_columns(counts.columns)
     values = numbers_of(cells, table.decimal) if counts.columns else np.ones((len(table), 1))
-    for condition in published.zero if published else ():
-        values[selection.meeting(table, condition)] = 0
+    excluded = _as_declared(table, published, values) if published else []
     item, names, ranks = read_taxa(table, taxon, account)
     if counts.columns and not labels and all(table.is_text[table.having(None)]):
         check_listed_once(table, taxon, account)
 
-    excluded = (
-        [(selection.meeting(table, c), c.reason) for c in published.left_out] if published else []
-    )
     excluded += selection.exclusions(table, account, labels)
-    excluded.append((account.listed("ignore", names)[item], selection.IGNORED))
-    kept, wanted = np.ones(len(table), dtype=bool), selection.remaining(table, excluded)
-    rows = Side(table, table.groups(labels), np.arange(len(table)), kept, wanted)
+    if (is_ignored := account.listed("ignore", names)).any():
+        excluded.append((is_ignored[item], selection.IGNORED))
+    kept = np.ones(len(table), dtype=bool)
+    rows = Side(table, table.groups(labels), np.arange(len(table)), kept, excluded)
     sums = np.fmax(values[:, 0] if values.shape[1] == 1 else np.nansum(values, axis=1), 0)
     block = Block(account, rows, replace(rows, item=item), sums)
     stated = _stated_kind(table, counts, units, account) or quantities.kind_by_signs(cells)
@@ -72,8 +66,7 @@ def read_long(shape: Shape, account: Account, joins: Sequence[Table]) -> Records
     if not published and counts.columns:
         item = with_sections(block, names, np.asarray(~cells.codes.any(axis=1)))
         names = without_totals(block, labels, names)
-    for lines, reason in excluded:
-        block.drop(rows, lines, reason, counts=True)
+    block.drop_excluded()
     is_named = np.array([not _NOTHING.fullmatch(name) for name in names], dtype=bool)[item]
     if counts.columns:
         stated = quantities.keep_one_kind(block, counts.columns[0], is_named) or stated
@@ -81,22 +74,49 @@ def read_long(shape: Shape, account: Account, joins: Sequence[Table]) -> Records
         account.ask(f"{table.place(int(nameless.argmax()), taxon)} names no taxon. Fill it in.")
     if counts.columns:
         _check_counts(block, counts, values, is_named)
-    weights = quantities.weights_of(block)
 
-    described = table.select(_describing(table, counts, taxon, account)).take(kept)
-    used = slice(None) if kept.all() else kept
-    row_taxa, value = (item if is_named.all() else np.where(is_named, item, -1))[used], sums[used]
-    row, weights = np.arange(len(described)), None if weights is None else weights[used]
-    if counts.parts not in ("", "stage"):  # each column is a sample of its own
-        row, part = np.divmod(np.arange(len(described) * len(counts.columns)), len(counts.columns))
-        name, meant = counts.parts + " column" * table.has(counts.parts), meaning(counts.parts)
-        described = described.take(row).with_column(name, table.labels(counts.columns), part, meant)
-        row_taxa, value = row_taxa[row], np.fmax(values[used], 0).ravel()
-        row, weights = np.arange(len(row)), None if weights is None else weights[row]
-    named = slice(None) if is_named.all() else row_taxa >= 0
-    weights = None if weights is None else weights[named]
-    entries = row[named], row_taxa[named], value[named]
-    return Records(described, *entries, names, ranks, stated, weights, row_taxa)
+    described = table.select(_describing(table, counts, taxon, account))
+    item = item if is_named.all() else np.where(is_named, item, -1)
+    records = Records(described, rows.line, item, sums, names, ranks, stated)
+    records = replace(records, weight=quantities.weights_of(block), row_taxa=item)
+    if counts.parts not in ("", "stage"):
+        records = _with_parts(records, table.labels(counts.columns), counts.parts, values)
+        kept = kept.repeat(len(counts.columns))
+    return _of_rows(records, kept)
+
+
+def _as_declared(
+    table: Table, published: Format, values: FloatArray
+) -> list[tuple[BoolArray, str]]:
+    """Set to zero what a format records as absent, and return the rows that it leaves out."""
+    for condition in published.zero:
+        values[selection.meeting(table, condition)] = 0
+    return [(selection.meeting(table, each), each.reason) for each in published.left_out]
+
+
+def _with_parts(records: Records, labels: list[str], kind: str, values: FloatArray) -> Records:
+    """A row for each cell, where each column of counts is a sample of its own."""
+    row, part = np.divmod(np.arange(values.size), len(labels))
+    name = f"{kind} column" if records.table.has(kind) else kind
+    table = records.table.take(row).with_column(name, labels, part, meaning(kind))
+    weight, taxon = None if records.weight is None else records.weight[row], records.taxon[row]
+    records = replace(records, table=table, row=np.arange(len(row)), weight=weight)
+    return replace(records, taxon=taxon, row_taxa=taxon, value=np.fmax(values, 0).ravel())
+
+
+def _of_rows(records: Records, kept: BoolArray) -> Records:
+    """The rows that are kept. One without a taxon holds no count, but may be an empty sample."""
+    if (used := kept & (records.taxon >= 0)).all():
+        return records
+    return replace(
+        records,
+        table=records.table.take(kept),
+        row=(kept.cumsum() - 1)[used],
+        taxon=records.taxon[used],
+        value=records.value[used],
+        weight=None if records.weight is None else records.weight[used],
+        row_taxa=records.taxon[kept],
+    )
 
 
 def _data_rows(table: Table, taxon: int, account: Account) -> tuple[Table, list[str]]:

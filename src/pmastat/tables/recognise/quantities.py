@@ -79,8 +79,7 @@ def ask_what_they_are(place: str, account: Account, *remedies: Remedy) -> None:
 def keep_one_kind(block: Block, count: int, is_named: BoolArray) -> str | None:
     """Where columns say what each number is, keep the counts. Lengths are never added to them."""
     account, rows, table = block.account, block.samples, block.samples.table
-    columns = table.having(Meaning.CHARACTERISTIC, Meaning.UNIT)
-    columns = [c for c in columns if c not in account.named(table, "ignore")]
+    columns = account.having(table, Meaning.CHARACTERISTIC, Meaning.UNIT)
     account.assign(table, columns, Role.DESCRIPTION, "says what the numbers are")
     if table.meanings[count] is not Meaning.AMOUNT:  # a unit may be that of the column before it
         columns = [
@@ -89,7 +88,8 @@ def keep_one_kind(block: Block, count: int, is_named: BoolArray) -> str | None:
     if not columns:
         return None
     used, kinds = rows.kept & is_named, np.zeros(len(table), dtype=np.int64)
-    only_counts = {}
+    only_counts: dict[str, list[str]] = {}
+    keeping: list[Remedy] = []
     for column in columns:
         index, texts = table.key(column)
         # A format's other characteristics are known to be no counts.
@@ -99,10 +99,10 @@ def keep_one_kind(block: Block, count: int, is_named: BoolArray) -> str | None:
         own = np.array(ranked)[index]
         if own.any() and (counted := set(table.key(column).at(np.flatnonzero(used & (own == 0))))):
             only_counts[table.label(column)] = sorted(counted)
+            keeping = [Remedy("where", only_counts, "Keep only the counts")]
         is_unclear = used & (own == _UNKNOWN) & (kinds != _MEASURED)
         if is_unclear.any():
-            remedies = [Remedy("where", only_counts, "Keep only the counts")] * bool(only_counts)
-            ask_what_they_are(table.cell(int(is_unclear.argmax()), column), account, *remedies)
+            ask_what_they_are(table.cell(int(is_unclear.argmax()), column), account, *keeping)
         kinds = np.maximum(kinds, np.minimum(own, _MEASURED) * ~is_unclear)
     best = int(kinds[used].min(initial=_MEASURED))
     is_lost = used & (kinds < _MEASURED) & ~rows.having(used & (kinds == best))[rows.item]
@@ -113,7 +113,7 @@ def keep_one_kind(block: Block, count: int, is_named: BoolArray) -> str | None:
         account.ask(
             f"{table.body.line(row)}: this sample has only {_KINDS[kinds[row]]}, while others have "
             f"{_KINDS[best]}. Read them one kind at a time.",
-            *[Remedy("where", only_counts, "Keep only the counts")] * bool(only_counts),
+            *keeping,
         )
     block.drop(rows, kinds != best, "of other quantities")
     return _KINDS[best] if 0 < best < _MEASURED else None
@@ -122,12 +122,9 @@ def keep_one_kind(block: Block, count: int, is_named: BoolArray) -> str | None:
 def weights_of(block: Block) -> FloatArray | None:
     """What each count stands for, if a sample's taxa were counted in different fractions of it."""
     account, rows, table = block.account, block.samples, block.samples.table
-    ignored = account.named(table, "ignore")
-    for column in (
-        c for c in table.having(Meaning.FRACTION, Meaning.MULTIPLIER) if c not in ignored
-    ):
+    for column in account.having(table, Meaning.FRACTION, Meaning.MULTIPLIER):
         used = rows.kept & (block.value > 0)
-        source = next((c for c in table.having(Meaning.ESTIMATE) if c not in ignored), column)
+        source = next(iter(account.having(table, Meaning.ESTIMATE)), column)
         numbers = numbers_of(table.body.take_columns([source]), table.decimal)[:, 0]
         differs = used & table.filled(source)
         ratios = (

@@ -114,7 +114,7 @@ def _explanation(table: Table, column: int, taxa: IntArray | None, account: Acco
     if not table.names[column] and not is_text and table.body.column_numbers[column] == 1:
         return "is a data frame's index"
     if taxa is None or meant in (*KEYS, Meaning.METHOD) or table.names[column] == FILE:
-        return "names each row" * (meant is Meaning.ROW_ID)
+        return "names each row" if meant is Meaning.ROW_ID else ""
     codes = table.body.codes[:, column]
     has_digits = all(re.search(r"\d", text) for text in table.body.texts[codes[:50]])
     is_code = meant is Meaning.ROW_ID or (is_text and has_digits and len(table) > 3)

@@ -74,8 +74,10 @@ def joined(table: Table, others: Iterable[Table], account: Account) -> Table:
             own, theirs = table.having(meant), other.having(meant)
             if own and theirs and not set(own) & set(pairs):
                 pairs[own[0]] = theirs[0]
-        for column in table.having(Meaning.SAMPLE)[: not pairs]:  # columns may be headed by sites
-            pairs = dict(zip([column], other.having(Meaning.SITE), strict=False))
+        if not pairs:  # a wide table's samples may be headed by their sites
+            pairs = dict(
+                zip(table.having(Meaning.SAMPLE)[:1], other.having(Meaning.SITE), strict=False)
+            )
         keys = {c: o for c, o in pairs.items() if table.meanings[c] in KEYS} or pairs
         groups = _matched(table, other, keys, account)
         rows = np.minimum(first_rows(groups)[groups[len(other) :]], len(other))
@@ -147,9 +149,7 @@ def exclusions(
     for column in labels if account.options.ignore else ():
         index, texts = table.body.distinct(column)
         yield account.listed("ignore", texts)[index], IGNORED
-    for column in {*table.having(Meaning.NON_TARGET, Meaning.TARGET)} - {
-        *account.named(table, "ignore")
-    }:
+    for column in account.having(table, Meaning.NON_TARGET, Meaning.TARGET):
         is_no = table.body.matches(column, lambda text: text.lower() in _NO)
         is_yes = ~is_no & ~table.body.matches(column, is_missing)
         account.assign(table, [column], Role.TRAIT, "flags the taxa that are not counted")

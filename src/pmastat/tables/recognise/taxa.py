@@ -32,16 +32,14 @@ def read_taxa(
     table: Table, taxon: int, account: Account
 ) -> tuple[IntArray, list[str], dict[str, Ranks]]:
     """Each row's index into the names; the names; and their ranks, by folded name."""
-    ignored, known = account.named(table, "ignore"), account.names
-    by_rank = {
-        rank(table.names[c]): c for c in table.having(Meaning.RANK)[::-1] if c not in ignored
-    }
+    known = account.names
+    by_rank = {rank(table.names[c]): c for c in account.having(table, Meaning.RANK)[::-1]}
     columns = {name: by_rank[name] for name in RANKS if name in by_rank}
-    lineage = [c for c in table.having(Meaning.LINEAGE) if c not in ignored][:1]
+    lineage = account.having(table, Meaning.LINEAGE)[:1]
     account.assign(table, [*columns.values(), *lineage], Role.RANK, "by its heading")
     account.assign(table, [taxon], Role.TAXON, "by its heading or its names")
-    _check_one_column(table, taxon, ignored, account)
-    labels = [c for c in table.having(Meaning.LABEL) if c not in (taxon, *ignored)]
+    _check_one_column(table, taxon, account)
+    labels = [c for c in account.having(table, Meaning.LABEL) if c != taxon]
     if not columns and not lineage and not labels:
         index, names = table.body.distinct(taxon)
         return index, ["" if name.lower() in MISSING else name for name in names], {}
@@ -90,7 +88,7 @@ def with_sections(block: Block, names: list[str], is_empty: BoolArray) -> IntArr
             block.account.ask(
                 f"{side.table.body.line(line)}: {name!r} starts another table. Put all samples in "
                 "one, under one header, and delete what is not to be counted.",
-                *[leave_out([name])] * name.isupper(),
+                *([leave_out([name])] if name.isupper() else []),
             )
             side.kept[line] = False
     if not is_heading.any():
@@ -118,23 +116,19 @@ def check_listed_once(table: Table, taxon: int, account: Account) -> None:
         )
 
 
-def _check_one_column(table: Table, taxon: int, ignored: list[int], account: Account) -> None:
+def _check_one_column(table: Table, taxon: int, account: Account) -> None:
     """Another column of taxa is a question, unless it gives the same ones by other names."""
     known, top = account.names, table.take(slice(60))
     twins = [c for c in table.columns if table.names[c] == table.names[taxon]]
-    for other in {*table.having(Meaning.TAXON, None), *twins} - {taxon, *ignored}:
+    for other in {*account.having(table, Meaning.TAXON, None), *twins} - {taxon}:
         if table.is_text[other] and known.share(top.text(other)) >= TELLING_SHARE:
-            pairs = zip(
-                map(known.lineage, top.text(other)),
-                map(known.lineage, top.text(taxon)),
-                strict=True,
-            )
+            pairs = zip(*(map(known.lineage, top.text(c)) for c in (other, taxon)), strict=True)
             alike = [a[-1] in b or b[-1] in a or a[:-1] == b[:-1] for a, b in pairs if a and b]
             if 2 * sum(alike) < len(alike):
                 account.ask(
                     f"{table.place(0, other)} starts a second column of taxa. Put tables that "
                     "stand side by side into one.",
-                    *[leave_out([table.label(other)])] * (other not in twins),
+                    *([] if other in twins else [leave_out([table.label(other)])]),
                 )
 
 
@@ -166,9 +160,7 @@ def _agreed(names: list[str], ranks: list[Ranks], account: Account) -> dict[str,
     for name, own in zip(names, ranks, strict=True):
         known = agreed.setdefault(key := fold(name), {})
         for level, value in own.items():
-            if known.setdefault(level, value) != value and cell_key(known[level]) != cell_key(
-                value
-            ):
+            if cell_key(known.setdefault(level, value)) != cell_key(value):
                 disputed[key, level] = f"{name} ({level})"
     if disputed:
         account.note(f"Rows disagree on {listing(disputed.values())}, so those ranks are not used.")

@@ -114,7 +114,8 @@ class Sums:
         last, slip = int(data[-1]), _SLIP * sizes[-1]
         if last not in sums and abs(2 * sizes[-1] - above[-1]) <= slip:  # a total typed by hand
             is_near = abs(self.of([last]) - self.of(data[:-1])).sum() <= slip
-            sums += [last] * bool(is_near and not (self.is_kept[last] or is_plain(last)))
+            if is_near and not (self.is_kept[last] or is_plain(last)):
+                sums.append(last)
         sums = [
             n for n in sums if self.labels[n] and np.count_nonzero(self.of([n])) >= _TELLING_CELLS
         ]

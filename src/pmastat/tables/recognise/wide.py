@@ -21,35 +21,26 @@ from pmastat.tables.recognise.records import Records
 from pmastat.tables.recognise.taxa import with_sections
 from pmastat.tables.recognise.totals import without_totals
 from pmastat.tables.table import Table
-from pmastat.tables.vocabulary import KEYS, Meaning
+from pmastat.tables.vocabulary import KEYS, UNKNOWN, Meaning
 from pmastat.text import listing
 
 
 def read_wide(grid: Grid, account: Account, joins: Sequence[Table]) -> Records:
-    table = grid.table
-    is_field = find_fields(grid, account)
+    table, is_field = grid.table, find_fields(grid, account)
     names, stated = without_units(grid, is_field)
-    fields, columns = np.flatnonzero(is_field).tolist(), np.flatnonzero(~is_field).tolist()
+    columns = np.flatnonzero(~is_field).tolist()
     if not columns or not len(table):
         raise InputError(f"{table.source} has headings but no rows of data, or no counts of taxa.")
-    described, counts = (
-        with_contents(table.select(fields), None, account.names),
-        table.select(columns),
-    )
-    account.show(described)
-    unknown = [c for c in described.having(None, Meaning.GROUPING) if fields[c] < columns[0]]
-    unknown = [c for c in unknown if described.is_text[c] or fields[c] < grid.headers]
-    labels = sorted([*described.having(*KEYS), *unknown])
-    described = selection.filled_down(described, labels, is_wide=True)
+    described, labels = _described(grid, is_field, account)
     described = selection.joined(described, joins, account)
-
-    values, names = numbers_of(counts.body, table.decimal), [names[c] for c in columns]
+    counts, names = table.select(columns), [names[c] for c in columns]
+    values = numbers_of(counts.body, table.decimal)
     row, column, value = _entries(values)
-    of_samples = list(selection.exclusions(described, account, labels))
-    of_taxa = list(selection.exclusions(traits := grid.taxa.take(~is_field), account))
-    of_taxa.append((account.listed("ignore", names), selection.IGNORED))
-    samples, taxa = _side(described, row, of_samples), _side(traits, column, of_taxa)
+    samples = _side(described, row, account, labels)
+    taxa = _side(grid.taxa.take(~is_field), column, account)
+    taxa.excluded.append((account.listed("ignore", names), selection.IGNORED))
     block = Block(account, samples, taxa, value)
+
     if any(grid.kinds):
         stated, is_derived = quantities.best_kind(grid.kinds)
         block.drop(samples, is_derived, "of other quantities")
@@ -60,39 +51,55 @@ def read_wide(grid: Grid, account: Account, joins: Sequence[Table]) -> Records:
     item = with_sections(block, names, is_empty & table.body.transposed)
     names = without_totals(block, labels, names)
     names = names if item is taxa.item else [names[line] for line in item]
-    is_total = ~taxa.kept & taxa.wanted
-    for side, excluded in ((samples, of_samples), (taxa, of_taxa)):
-        for lines, reason in excluded:
-            block.drop(side, lines, reason, counts=True)
+    block.drop_excluded()
     blank = "error" if account.options.blank == "error" else "zero"
     quantities.check_cells(counts, values, samples.kept[:, None] & taxa.kept, account, blank)
     check_names(block, names, values)
+    _account_for(grid, is_field, block)
 
-    listed = [c for c in described.columns[grid.headers : len(fields)] if not described.is_text[c]]
-    others = [described.names[c] for c in listed if described.meanings[c] not in KEYS]
-    side, what = (samples, "is a sample") if table.body.transposed else (taxa, "is a taxon")
-    places = np.array(grid.samples or columns)
-    account.assign(grid.file, places[~side.kept].tolist(), Role.IGNORED, "is left out")
-    account.assign(grid.file, places[side.kept].tolist(), Role.COUNT, what)
-    if side is taxa:
-        account.assign(grid.file, places[is_total].tolist(), Role.TOTAL, "sums up other columns")
-        others += table.labels(places[~taxa.kept])
-    if any(others):
-        account.note(f"Not counted as taxa: {listing(list(filter(None, others)), 30)}.")
-    for total in counts.having(Meaning.TOTAL)[-1:]:
-        if stated or (value % 1).any():  # it may be the number counted
-            index, texts = counts.key(total)
-            described = described.with_column(counts.names[total], texts, index, Meaning.DECLARED)
-    if not (used := block.used).all() or not (samples.kept.all() and taxa.kept.all()):
+    if (totals := counts.having(Meaning.TOTAL)) and (stated or (value % 1).any()):
+        index, texts = counts.key(totals[-1])  # it may be the number counted
+        described = described.with_column(counts.names[totals[-1]], texts, index, Meaning.DECLARED)
+    if not (samples.kept.all() and taxa.kept.all()):
+        used = block.used
         row, value = (samples.kept.cumsum() - 1)[row[used]], value[used]
         column = (taxa.kept.cumsum() - 1)[column[used]]
         names = np.array(names, dtype=object)[taxa.kept].tolist()
     return Records(described.take(samples.kept), row, column, value, names, grid.ranks, stated)
 
 
-def _side(table: Table, line: IntArray, excluded: list[tuple[BoolArray, str]]) -> Side:
-    kept = np.ones(len(table), dtype=bool)
-    return Side(table, np.arange(len(table)), line, kept, selection.remaining(table, excluded))
+def _described(grid: Grid, is_field: BoolArray, account: Account) -> tuple[Table, list[int]]:
+    """The fields, and those of them that seem to name the samples."""
+    fields, first_taxon = np.flatnonzero(is_field).tolist(), is_field.argmin()
+    described = with_contents(grid.table.select(fields), None, account.names)
+    account.show(described)
+    unknown = [c for c in described.having(*UNKNOWN) if fields[c] < first_taxon]
+    unknown = [c for c in unknown if described.is_text[c] or fields[c] < grid.headers]
+    labels = sorted([*described.having(*KEYS), *unknown])
+    return selection.filled_down(described, labels, is_wide=True), labels
+
+
+def _side(table: Table, line: IntArray, account: Account, labels: Sequence[int] = ()) -> Side:
+    excluded = list(selection.exclusions(table, account, labels))
+    return Side(table, np.arange(len(table)), line, np.ones(len(table), dtype=bool), excluded)
+
+
+def _account_for(grid: Grid, is_field: BoolArray, block: Block) -> None:
+    """Give the file's columns of numbers their roles, and note those that are no taxa."""
+    account, described, is_turned = block.account, block.samples.table, grid.table.body.transposed
+    numeric = [c for c in range(grid.headers, is_field.sum()) if not described.is_text[c]]
+    others = [described.names[c] for c in numeric if described.meanings[c] not in KEYS]
+    side = block.samples if is_turned else block.taxa
+    places = np.array(grid.samples) if is_turned else np.flatnonzero(~is_field)
+    what = "is a sample" if is_turned else "is a taxon"
+    account.assign(grid.file, places[~side.kept].tolist(), Role.IGNORED, "is left out")
+    account.assign(grid.file, places[side.kept].tolist(), Role.COUNT, what)
+    if not is_turned:
+        totals = places[~side.kept & side.wanted].tolist()
+        account.assign(grid.file, totals, Role.TOTAL, "sums up other columns")
+        others += grid.table.labels(places[~side.kept])
+    if any(others):
+        account.note(f"Not counted as taxa: {listing(list(filter(None, others)), 30)}.")
 
 
 def _entries(values: FloatArray) -> tuple[IntArray, IntArray, FloatArray]:
