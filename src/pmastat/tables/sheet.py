@@ -141,8 +141,10 @@ def size(groups: IntArray) -> int:
 
 def first_rows(groups: IntArray) -> IntArray:
     """Where each group first appears; 0 for a number that no row has."""
-    rows = np.zeros(size(groups), dtype=np.int64)
-    rows[groups[::-1]] = np.arange(len(groups))[::-1]
+    starts = _run_starts(groups)
+    places = np.arange(len(groups)) if isinstance(starts, slice) else starts
+    rows = np.zeros(size(groups[starts]), dtype=np.int64)
+    rows[groups[starts][::-1]] = places[::-1]
     return rows
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
 from pmastat.affinity.validation import is_fraction
@@ -58,11 +57,11 @@ def build_table(
     records: Records, of_row: IntArray, design: Arrangement, account: Account
 ) -> CountTable:
     taxon, taxa, keys = _distinct_taxa(records)
-    sample, shape = of_row.astype(np.int32)[records.row], (len(design.table), len(taxa))
+    sample, shape = of_row[records.row], (len(design.table), len(taxa))
 
-    def add_up(values: FloatArray, used: BoolArray | slice = _ALL) -> csr_array:
-        cells = sample[used], taxon[used].astype(np.int32)
-        matrix = coo_array((values[used], cells), shape=shape).tocsr()
+    def add_up(values: FloatArray | BoolArray, used: BoolArray | slice = _ALL) -> csr_array:
+        cells = sample[used].astype(np.int32), taxon[used].astype(np.int32)
+        matrix = coo_array((values[used], cells), shape=shape, dtype=np.float64).tocsr()
         matrix.eliminate_zeros()
         return matrix
 
@@ -73,7 +72,7 @@ def build_table(
         phrases.append(f"{counted(extra, 'repeated entry', 'repeated entries')} summed")
         listed = np.diff(sums.indptr)
         may_repeat = 4 * np.bincount(sample, minlength=shape[0]) > 5 * listed
-        repeats = 4 * (add_up(np.sign(records.value), may_repeat[sample]) > 1).sum(axis=1) > listed
+        repeats = 4 * (add_up(records.value > 0, may_repeat[sample]) > 1).sum(axis=1) > listed
     if (
         repeats.any()
         and account.facts.sample
@@ -113,12 +112,10 @@ def build_table(
     )
 
 
-def _check_copies(
-    records: Records, sample: NDArray[Any], among: BoolArray, account: Account
-) -> None:
+def _check_copies(records: Records, sample: IntArray, among: BoolArray, account: Account) -> None:
     """Ask about a sample of which every row is there twice, alike in every cell."""
     entries = np.flatnonzero(among[sample] & (records.value > 0))
-    rows, value = records.table.take(records.row[entries]), records.value[entries]
+    rows, value = records.table.take(records.rows[entries]), records.value[entries]
     alike = combine(rows.groups(rows.columns), records.taxon[entries])
     alike = combine(alike, pd.factorize(value)[0])
     is_copied = ~np.isin(sample[entries], sample[entries][np.bincount(alike)[alike] != 2])

@@ -20,14 +20,14 @@ class Side:
     Attributes:
         table: The file's lines, as rows.
         item: The sample or the taxon that each line is of.
-        line: The line that each count is on.
+        line: The line that each count is on; all of them, if each has one count.
         kept: Which lines have not been left out.
         excluded: The lines that options and flags are going to leave out, with the reasons.
     """
 
     table: Table
     item: IntArray
-    line: IntArray
+    line: IntArray | slice
     kept: BoolArray
     excluded: list[tuple[BoolArray, str]]
 
@@ -35,11 +35,15 @@ class Side:
     def wanted(self) -> BoolArray:
         return remaining(self.table, self.excluded)
 
+    @cached_property
+    def size(self) -> int:
+        return size(self.item)
+
     def having(self, lines: BoolArray) -> BoolArray:
         """Which items have any of these lines."""
-        found = np.full(size(self.item), lines.all())
-        found[self.item[lines] if not lines.all() else []] = True
-        return found
+        if lines.all():
+            return np.ones(self.size, dtype=bool)
+        return np.bincount(self.item[lines], minlength=self.size) > 0
 
     def place(self, item: int) -> str:
         return self.table.body.line(int(np.argmax(self.item == item)))
@@ -80,10 +84,10 @@ class Block:
         if items:
             self.drop(side, np.isin(side.item, items), reason)
 
-    def matrix(self, side: Side, across: BoolArray) -> csr_array:
-        """The counts of one side's items by those of the other side's that are `across`."""
+    def matrix(self, side: Side, across: BoolArray, among: BoolArray) -> csr_array:
+        """The counts of some of one side's items, by those of the other's that are `across`."""
         other = self.taxa if side is self.samples else self.samples
-        rows, columns = side.item[side.line], other.item[other.line]
-        used = self.used & across[columns] & (self.value > 0)
-        shape = size(side.item), size(other.item)
-        return coo_array((self.value[used], (rows[used], columns[used])), shape).tocsr()
+        counts = np.flatnonzero(among[side.item][side.line] & self.used & (self.value > 0))
+        rows, columns = side.item[side.line][counts], other.item[other.line][counts]
+        used, shape = across[columns], (len(among), len(across))
+        return coo_array((self.value[counts[used]], (rows[used], columns[used])), shape).tocsr()

@@ -58,8 +58,9 @@ def read_long(shape: Shape, account: Account, joins: Sequence[Table]) -> Records
     if (is_ignored := account.listed("ignore", names)).any():
         excluded.append((is_ignored[item], selection.IGNORED))
     kept = np.ones(len(table), dtype=bool)
-    rows = Side(table, table.groups(labels), np.arange(len(table)), kept, excluded)
-    sums = np.fmax(values[:, 0] if values.shape[1] == 1 else np.nansum(values, axis=1), 0)
+    rows = Side(table, table.groups(labels), slice(None), kept, excluded)
+    is_plain = values.shape[1] == 1 and values.min(initial=0) == 0  # so that no copy is needed
+    sums = values[:, 0] if is_plain else np.fmax(values, 0).sum(axis=1)
     block = Block(account, rows, replace(rows, item=item), sums)
     stated = _stated_kind(table, counts, units, account) or quantities.kind_by_signs(cells)
     account.state(values=stated or "counts")
@@ -100,7 +101,7 @@ def _with_parts(records: Records, labels: list[str], kind: str, values: FloatArr
     name = f"{kind} column" if records.table.has(kind) else kind
     table = records.table.take(row).with_column(name, labels, part, meaning(kind))
     weight, taxon = None if records.weight is None else records.weight[row], records.taxon[row]
-    records = replace(records, table=table, row=np.arange(len(row)), weight=weight)
+    records = replace(records, table=table, weight=weight)
     return replace(records, taxon=taxon, row_taxa=taxon, value=np.fmax(values, 0).ravel())
 
 

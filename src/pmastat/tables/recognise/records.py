@@ -23,7 +23,7 @@ class Records:
 
     Attributes:
         table: The columns that may describe samples.
-        row: Each count's row of the table.
+        row: Each count's row of the table; all of them, if each has one count.
         taxon: Each count's index into `names`.
         weight: What each count stands for, if that differs within a sample.
         ranks: By folded name.
@@ -33,7 +33,7 @@ class Records:
     """
 
     table: Table
-    row: IntArray
+    row: IntArray | slice
     taxon: IntArray
     value: FloatArray
     names: list[str]
@@ -42,6 +42,10 @@ class Records:
     weight: FloatArray | None = None
     row_taxa: IntArray | None = None
     titled: str | None = None
+
+    @property
+    def rows(self) -> IntArray:
+        return np.arange(len(self.table))[self.row]
 
 
 def stem(source: str) -> str:
@@ -99,7 +103,7 @@ def combined(parts: Sequence[Records]) -> Records:
         same = np.array([*map(places.__getitem__, part.names), -1])
         weight = np.ones(len(part.value)) if part.weight is None else part.weight
         row_taxa = np.full(len(part.table), -1) if part.row_taxa is None else same[part.row_taxa]
-        pieces.append((part.row + start, same[part.taxon], part.value, weight, row_taxa))
+        pieces.append((part.rows + start, same[part.taxon], part.value, weight, row_taxa))
         start += len(part.table)
     row, taxon, value, weight, row_taxa = map(np.concatenate, zip(*pieces, strict=True))
     ranks = {name: own for part in parts for name, own in part.ranks.items()}

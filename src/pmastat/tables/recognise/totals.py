@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +40,7 @@ class Sums:
     labels: Sequence[str]
     across: BoolArray
     totals: list[int] = field(default_factory=list)
+    among: IntArray | slice = field(default_factory=lambda: slice(None))  # the items compared
 
     def __post_init__(self) -> None:
         self.is_data = self.side.having(self.side.kept)
@@ -48,7 +49,9 @@ class Sums:
 
     @cached_property
     def matrix(self) -> csr_array:
-        return self.block.matrix(self.side, self.across)
+        is_compared = np.zeros(len(self.is_data), dtype=bool)
+        is_compared[self.among] = True
+        return self.block.matrix(self.side, self.across, is_compared)
 
     def of(self, items: IntArray | list[int]) -> FloatArray:
         cells = self.matrix[np.asarray(items, dtype=np.int64)]
@@ -100,28 +103,28 @@ class Sums:
         if self.totals or len(data) < 3:
             return
         value = self.block.value if (used := self.block.used).all() else self.block.value * used
-        by_line = np.bincount(self.side.line, value, len(self.side.item))
-        sizes = np.bincount(self.side.item, by_line)[data]
+        sizes = np.bincount(self.side.item[self.side.line], value, self.side.size)[data]
         above = np.append(0, sizes.cumsum())
         starts = np.searchsorted(above, above[:-1] - sizes)
         places = np.flatnonzero((above[starts] == above[:-1] - sizes) & (sizes > 0))
         runs = {data[n]: data[starts[n] : n] for n in places[-_MOST_RUNS:] if starts[n] < n - 1}
         runs |= {data[0]: data[1:]} if 2 * sizes[0] == above[-1] else {}
-        sums = [
-            n for n in runs if not (self.is_kept[n] or is_plain(n)) and self.adds_up(n, runs[n])
-        ]
-        self.totals += [n for n in sums if not self.labels[n]]
-        last, slip = int(data[-1]), _SLIP * sizes[-1]
-        if last not in sums and abs(2 * sizes[-1] - above[-1]) <= slip:  # a total typed by hand
-            is_near = abs(self.of([last]) - self.of(data[:-1])).sum() <= slip
-            if is_near and not (self.is_kept[last] or is_plain(last)):
-                sums.append(last)
-        sums = [
-            n for n in sums if self.labels[n] and np.count_nonzero(self.of([n])) >= _TELLING_CELLS
-        ]
-        self.ask(
-            sums, "has about the sum of its neighbours, so it may be a total.", "That is chance"
-        )
+        slip = _SLIP * sizes[-1]  # for a last total that was typed by hand
+        runs |= {data[-1]: data[:-1]} if abs(2 * sizes[-1] - above[-1]) <= slip else {}
+        if not (
+            runs := {n: run for n, run in runs.items() if not (self.is_kept[n] or is_plain(n))}
+        ):
+            return
+        few, sums = replace(self, among=np.concatenate([[*runs], *runs.values()])), []
+        for item, run in runs.items():
+            own, is_sum = few.of([item]), few.adds_up(item, run)
+            is_near = item == data[-1] and abs(own - few.of(run)).sum() <= slip
+            if is_sum and not self.labels[item]:
+                self.totals.append(item)
+            elif (is_sum or is_near) and np.count_nonzero(own) >= _TELLING_CELLS:
+                sums.append(item)
+        problem = "has about the sum of its neighbours, so it may be a total."
+        self.ask([item for item in sums if self.labels[item]], problem, "That is chance")
 
     def close(self, is_summary: Callable[[int, IntArray], bool]) -> list[int]:
         """What follows a total of all before it is a summary, another list, or a question."""
