@@ -147,10 +147,8 @@ def test_biom_as_json():
 def test_mothur_files():
     shared = "label\tGroup\tnumOtus\tOtu1\n0.03\tA\t1\t4\n0.05\tA\t1\t4\n"
     assert "label has several values" in refusal(shared)
-    assert read("Representative_Sequence\ttotal\tA\tB\nM1\t5\t1\t4\nM2\t2\t2\t0").n.tolist() == [
-        3,
-        4,
-    ]
+    table = read("Representative_Sequence\ttotal\tA\tB\nM1\t5\t1\t4\nM2\t2\t2\t0")
+    assert (table.n.tolist(), list(table.samples)) == ([3, 4], ["sample"])
 
 
 def test_stored_results():

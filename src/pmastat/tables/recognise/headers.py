@@ -112,7 +112,8 @@ def taxa_in_rows(shape: Shape, account: Account) -> Grid:
 
     leading = [c for c in traits if c < min(samples, default=0) and c != taxon]
     heads, corner = headers.take_columns(samples), headers.take_columns([*leading, taxon])
-    labels = _named_headers(heads, [max(corner.row(row)[::-1], key=bool) for row in range(top)])
+    labels = ["" if shape.format else max(corner.row(row)[::-1], key=bool) for row in range(top)]
+    labels = _named_headers(heads, labels)
     lines = [*labels, *np.array(taxa, dtype=object)[item]]
     table = Table.of(lines, sheet.take_columns(samples).transpose(), file.decimal)
     table = table.meaning_that({c: Meaning.DECLARED for c in range(top) if labels[c] == "quantity"})
