@@ -68,3 +68,9 @@ def test_the_list_to_fill_in_is_written_although_the_file_has_a_question(run, tm
     assert result.exit_code == 2
     assert "--sample bank" in result.stderr
     assert "Zork" in (tmp_path / "new.csv").read_text()
+
+
+def test_headings_that_are_no_taxa_can_be_left_out_as_offered(run, tmp_path):
+    (path := tmp_path / "lab.csv").write_text("site,tmax,Baetis,Elmis\nA,300,60,40\n")
+    assert "They are no taxa: --ignore tmax" in run("assess", path, "--model", "ny-riffle").stderr
+    assert run("assess", path, "--model", "ny-riffle", "--ignore", "tmax").exit_code == 0

@@ -469,6 +469,9 @@ def test_a_portals_sample_without_counts_is_not_lost():
         (",HOT,VAN\n1,57,47\n2,9,25\n3,4,4", ["1", "2", "3"]),
         (",Shrub,Aa,Bb\n1,Few,5,4\n2,Few,9,2\n3,Many,4,4", ["1", "2", "3"]),
         ("ID No,Latitude,Depth,Re_hi\n356,71.1,349,4\n402,71.3,382,9", ["356", "402"]),
+        ("Species,Baetis,Elmis\nCAKE,1,2\nSABA,3,4", ["CAKE", "SABA"]),
+        ("ABMI Site,Kind,taxon,count\nA,x,Baetis,1\nA,x,Elmis,2\nB,x,Baetis,3", ["A", "B"]),
+        ("taxon,A,B,Min,Max,Total\nBaetis,4,0,0,4,4\nElmis,1,5,1,5,6", ["A", "B"]),
         ("taxon,S1,S2,Total,Sites\nBaetis,4,0,4,1\nElmis,1,5,6,2", ["S1", "S2"]),
         ("site,taxon,Pack 1,Pack 2\nA,Baetis,4,0\nA,Elmis,1,5", ["A/Pack 1", "A/Pack 2"]),
     ],
@@ -491,3 +494,26 @@ def test_letters_for_classes_of_abundance_are_named():
 def test_immatures_are_of_the_order_beside_them():
     table = read("site,order,family,count\nA,Plecoptera,immature,4\nA,Diptera,Tipulidae,1")
     assert table.taxa == ("Plecoptera", "Tipulidae")
+
+
+def test_a_header_with_a_blank_corner_over_one_sample_is_no_title():
+    table = read('"","V1"\n"Aa",48\n"Bb",20\n', layout="taxa-in-rows")
+    assert cells(table) == {"V1": {"Aa": 48, "Bb": 20}}
+
+
+def test_a_column_of_higher_taxa_never_names_the_samples():
+    rows = [("A", "Diptera", "Tipula"), ("A", "Diptera", "Zork"), ("A", "Odonata", "Zork")]
+    rows += [("B", "Mollusca", "Zork"), ("B", "Diptera", "Tipula")]
+    text = "Wo,Coarse,taxon,count\n" + "".join(f"{','.join(row)},1\n" for row in rows)
+    assert "Coarse splits 2 samples, such as A" in refusal(text)
+
+
+def test_only_what_no_total_covers_is_asked_about():
+    text = "taxon,A,B,Sum,Punkte,C,D,Sum,Punkte\nBaetis,1,2,3,8,4,1,5,8\nElmis,2,2,4,5,3,3,6,5"
+    assert "ignore=['Punkte']" in refusal(text)
+
+
+@pytest.mark.parametrize("heading", ["LAB_TOTAL_INDIV_CNT_NOTE", "Determined", "InfraClass"])
+def test_more_harmless_headings(heading):
+    text = f"site,taxon,count,{heading}\nA,Baetis,4,Plecoptera\nA,Elmis,2,Odonata\n"
+    assert read(text).n.tolist() == [6]

@@ -65,3 +65,9 @@ def test_values_in_two_units_are_not_mixed():
     values = [read_observations(file(text), **o).groups[0].values.tolist() for o in read_with]
     assert values == [[120, 140], [53], [120, 140, 53]]
     assert len(read_observations(file(text), column="length", by="fish").groups) == 2
+
+
+@pytest.mark.parametrize(("lengths", "width"), [((2.5, 7.5, 17.5), 5), ((2.5, 7.1, 17.5), 1)])
+def test_midpoints_are_offered_the_width_of_their_classes(lengths, width):
+    with pytest.raises(InputError, match=f"bin_width={width}"):
+        read_observations(file("length,count\n" + "".join(f"{each},4\n" for each in lengths)))

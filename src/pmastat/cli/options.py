@@ -105,6 +105,9 @@ class Unmatched(StrEnum):
     drop = "drop"
 
 
+_MOST_IGNORED = 8
+
+
 @dataclass(frozen=True)
 class NameOptions:
     """What to do about names that cannot be placed in a group."""
@@ -129,6 +132,8 @@ class NameOptions:
                 raise
             path = self.write_unmatched
             offer = Remedy("write_unmatched", Placeholder("FILE.csv"), "Write a list to fill in")
+            if len(labels := [each.name for each in names.names]) <= _MOST_IGNORED:
+                names.remedies = (*names.remedies, Remedy("ignore", labels, "They are no taxa"))
             if path is None:
                 names.remedies = (offer, *names.remedies)
             elif path.exists():

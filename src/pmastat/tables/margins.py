@@ -67,7 +67,7 @@ def find_header(sheet: Sheet, is_expected: Callable[[str], object], before: int 
         texts = set(filter(None, rows[row]))
         expected = sum(bool(is_expected(text)) for text in texts)
         kinds = {meaning(text) for text in texts if is_whole_heading(text)} - {Meaning.TOTAL}
-        is_full = 2 * filled[row] > max(filled)
+        is_full = 2 * (filled[row] + (row == 0 and not rows[0][0])) > max(filled)  # a blank corner
         # One conventional word among numbers is a label, as in a row of totals.
         is_label = len(kinds) + expected < 2 and row > 0 and any(map(is_number, texts))
         return (0, 0, is_full) if is_label else (expected, len(kinds) * is_full, is_full)

@@ -276,8 +276,13 @@ class _Rows:
             categories = categories_of(set(filter(None, labels)), source, name)
             return Heading(name, *categories), np.array(labels, dtype=object)[index]
         numbers, open_from = self._numbers(name, may_be_open=True)
-        classes = Remedy("bin_width", 1, "Group the measurements in classes")
-        self._refuse(whole & (numbers % 1 > 0), name, "is not a whole number.", classes)
+        if whole and (are_fractions := numbers % 1 > 0).any():
+            # Midpoints such as 2.5, 7.5 show how wide their classes are.
+            steps = np.diff(np.unique(numbers[~np.isnan(numbers)]))
+            is_regular = len(steps) > 1 and not (steps % 1).any()
+            width = int(np.gcd.reduce(steps.astype(np.int64))) if is_regular else 1
+            classes = Remedy("bin_width", width, "Group the measurements in classes")
+            self._refuse(are_fractions, name, "is not a whole number.", classes)
         return Heading(name, open_from=open_from), numbers
 
     def frequencies(self) -> FloatArray | None:

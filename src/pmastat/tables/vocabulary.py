@@ -115,7 +115,7 @@ _PATTERNS = {
     ],
     Meaning.PERIOD: [
         r"(sample|survey)?(year|yr)\d?|jahr|annee",
-        f"(season|month|day|visit){_ID}?",
+        f"(season|month|monat|day|visit){_ID}?",
     ],
     Meaning.REPLICATE: [
         f"(field|sample|collection)?(rep|reps|repl|replicate|replicat|replikat|duplicate){_ID}?"
@@ -136,6 +136,7 @@ _PATTERNS = {
         "|(pollution)?tol(erance)?(val|value|score)?|p?tv|ffg|(functional)?feeding(group|habit|hab)"
         "|habit|voltinism|trophic(group|level)?|guild|author(ity|s)?|scientificnameauthorship"
         "|(ptv|tolerance).+|.+tolerance|specificepithet|(bmwp|whpt|signal|mci)(score|grade)?"
+        "|(sub|super|infra)(kingdom|phylum|class|order|family|tribe|genus)|division|functionalgroup"
         f"|(hbi|fbi|ncbi)(tv|val|value)?|bioticindex|itis{_ID}?|sensitivity(score|grade)?"
     ],
     Meaning.NON_TARGET: ["(is)?non?target(taxon|taxa|flag)?"],
@@ -182,7 +183,7 @@ _PATTERNS = {
         r"(mm|cm|mg|g)?\d*|afdm"
     ],
     Meaning.REMARK: [
-        ".*(comment|remark)s?(text)?|(lab|field|taxon|taxa)?notes?|bemerkung(en)?|voucher(ed)?"
+        ".*(comment|remark|note)s?(text)?|bemerkung(en)?|voucher(ed)?|determined(by)?|processor"
         "|(taxonomist|sorter|analyst|determiner)(name|id)?|(identified|sorted|entered|det)by"
         "|date(identified|sorted|entered)|(id|identified|entry|entered)date|lastupdated|(qa|resqual)code|(taxonomic|identification)qualifier"
     ],
@@ -197,7 +198,8 @@ _CONVENTIONAL = re.compile(_ANY)
 # A database puts its table's name before a heading. These words change the meaning instead.
 _QUALIFYING = re.compile(
     r"lab|analy\w+|sort\w*|id|ident\w*|entry|received|modified|updated|created|end|tot\w*|pct|perc\w*"
-    r"|max|min|mean|avg|ref|parent|original|orig|old|dominant|host|stream|publication|n|no|num|is"
+    r"|max|min|mean|median|avg|sd|ln|log|ref|parent|original|orig|old|dominant|host|stream"
+    r"|publication|n|no|num|is"
 )
 _AFTER_PREFIX = (
     *KEYS,

@@ -119,7 +119,7 @@ class Membership:
         if not decisions:
             return Decision(UNMATCHED, NOT_LISTED)
         if identity.conflict:
-            return Decision(UNMATCHED, f"{identity.source} has it under {identity.conflict}")
+            return Decision(UNMATCHED, f"under {identity.conflict} in {identity.source}")
         for decision in decisions:
             if decision.group == UNMATCHED:
                 return decision
@@ -275,4 +275,4 @@ def _is_another(unknown: Lineage, rival: Lineage) -> bool:
 def _unknown(lineage: Lineage, source: str) -> str:
     if source == BUILT_IN:
         return NOT_LISTED
-    return f"{source} has it under {lineage[0].name}, which is no known taxon or group"
+    return f"under {lineage[0].name} in {source}, and that is no known taxon or group"

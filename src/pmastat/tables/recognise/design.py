@@ -155,11 +155,11 @@ def _check_replicates(
 def _dates(table: Table, account: Account) -> tuple[DateArray, InputError | None]:
     """Each sample's day, and what must be settled before the days can be put in order."""
     kinds = {
-        c: re.search("year|yr|jahr|annee|month|day|season", words(table.names[c]))
+        c: re.search("year|yr|jahr|annee|month|monat|day|season", words(table.names[c]))
         for c in table.having(Meaning.PERIOD)
     }
     periods = {match[0]: column for column, match in kinds.items() if match}
-    finer = [periods.pop(name) for name in ("month", "day", "season") if name in periods]
+    finer = [periods.pop(name) for name in ("month", "monat", "day", "season") if name in periods]
     columns = table.having(Meaning.DATE)[:1] or ([*periods.values()][:1] + finer if periods else [])
     if not columns:
         return np.full(len(table), "NaT", dtype="datetime64[D]"), None

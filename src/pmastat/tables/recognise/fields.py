@@ -127,8 +127,9 @@ def check_names(block: Block, names: list[str], values: FloatArray) -> None:
     if not (others := [line for line in others if np.nan_to_num(values[rows, line]).any()]):
         return
     values, are_most_known = values[rows], len(familiar) >= len(others)
-    has_fractions = np.asarray((values % 1 > 0).any(axis=0))
-    are_whole = not has_fractions[familiar].any() and has_fractions[familiar or lines].mean() < 0.5
+    # Among known taxa any fraction stands out; otherwise only a column of mostly fractions.
+    has_fractions = (values % 1 > 0).mean(axis=0) > (0 if are_most_known else 0.5)
+    are_whole = not has_fractions[familiar].any() and has_fractions[lines].mean() <= 0.5
 
     def is_odd(line: int) -> bool:
         own = values[:, line]

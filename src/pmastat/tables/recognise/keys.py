@@ -1,5 +1,7 @@
 """Which columns name the samples."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -8,12 +10,14 @@ from pmastat.errors import Remedy
 from pmastat.tables.numbers import is_missing
 from pmastat.tables.reading import Role
 from pmastat.tables.recognise.account import Account
+from pmastat.tables.recognise.names import TELLING_SHARE, Names
 from pmastat.tables.recognise.records import FILE, stem
 from pmastat.tables.sheet import last_written, size, varies
 from pmastat.tables.table import Table
-from pmastat.tables.vocabulary import KEYS, UNKNOWN, Meaning, words
+from pmastat.tables.vocabulary import KEYS, OF_TAXA, UNKNOWN, Meaning, words
 from pmastat.text import listing
 
+_OF_SITE = re.compile(r"\b(site|station)$")
 REPLICATE = "replicate"
 """As a key that a wide table lacks, this numbers the rows that the other keys leave alike."""
 
@@ -26,7 +30,7 @@ def find_keys(
     is_numbered = taxa is None and REPLICATE in given[1:] and not table.has(REPLICATE)
     if is_numbered:
         given.remove(REPLICATE)
-    keys = table.listed(given, "sample") or _default_keys(table, taxa)
+    keys = table.listed(given, "sample") or _default_keys(table, taxa, account.names)
     if not given and all(table.meanings[c] is Meaning.REPLICATE for c in keys):
         # A wide table's rows are its samples; otherwise the file is the one sample or site.
         by_row = taxa is None and not keys and len(table) > 1
@@ -56,10 +60,10 @@ def is_scattered(table: Table, column: int) -> bool:
     return bool(2 * np.count_nonzero(np.diff(table.key(column).rows)) >= len(table))
 
 
-def _default_keys(table: Table, taxa: IntArray | None) -> list[int]:
+def _default_keys(table: Table, taxa: IntArray | None, names: Names) -> list[int]:
     """Site, date and replicate; or an identifier, if it tells all apart and no replicate does."""
     identifiers, sites, places, dates, periods, replicates = map(table.having, KEYS)
-    where = sites[:1] or places[:1] or ([] if identifiers else _unheaded_key(table, taxa))
+    where = sites[:1] or places[:1] or ([] if identifiers else _unheaded_key(table, taxa, names))
     # A second name for the site that splits it is a slip of the pen, so it is no key.
     finer = [c for c in (*sites, *places) if not words(table.names[c]).endswith("name")]
     keys = table.telling([*where, *(dates[:1] or periods), *replicates[:1]], finer)
@@ -72,10 +76,12 @@ def _default_keys(table: Table, taxa: IntArray | None) -> list[int]:
     return sorted(keys, key=order.index)
 
 
-def _unheaded_key(table: Table, taxa: IntArray | None) -> list[int]:
+def _unheaded_key(table: Table, taxa: IntArray | None, names: Names) -> list[int]:
     """With no heading for the site, the finest of the unknown columns that could name it."""
-    unknown = table.having(*UNKNOWN, Meaning.ROW_ID, Meaning.LABEL, Meaning.TRAIT, Meaning.AMOUNT)
+    unknown = table.having(*UNKNOWN, *OF_TAXA, Meaning.ROW_ID, Meaning.AMOUNT)
     unknown = sorted((c for c in unknown if table.filled(c).all()), key=lambda c: ~table.is_text[c])
+    if sites := [c for c in unknown if _OF_SITE.search(words(table.names[c]))]:
+        return [max(sites, key=lambda c: len(table.key(c).values))]
     if taxa is None:
         is_alone = not table.having(*KEYS)  # so that row names are all there is to go by
         labels = [c for c in unknown if table.is_text[c] or (is_alone and not table.names[c])]
@@ -84,6 +90,7 @@ def _unheaded_key(table: Table, taxa: IntArray | None) -> list[int]:
         unknown = [c for c in unknown if len(table.key(c).values) < len(table)]
         unknown = [c for c in unknown if varies(table.key(c).rows, taxa + 1).any()]
         unknown = [c for c in unknown if table.is_text[c] or not is_scattered(table, c)]
+        unknown = [c for c in unknown if names.share(table.key(c).values) < TELLING_SHARE]
     files = [c for c in table.columns if table.names[c] == FILE]
     return sorted(unknown, key=lambda c: -len(table.key(c).values))[:1] or files
 

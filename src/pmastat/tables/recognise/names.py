@@ -22,7 +22,7 @@ _LATIN = re.compile(
     r"|[A-Z][a-z]{2,}(?:a|us|um|is|es|on|as|x|e)[ _.][a-z]{3,}(?:a|us|um|is|i|ae|ns)\b.*"
     r"|(?i:otu|asv|zotu|taxon|species|sp)[ _.]?\d+"
 )
-_GENUS_LIKE = re.compile(r"[A-Z][a-z]{3,}(a|us|um|is|on|ops)\b.*|.* spp?\b.*")
+_GENUS_LIKE = re.compile(r"[A-Z][a-z]{3,}(a|us|um|is|on|ops)(?![a-z]).*|.* spp?\b.*")
 _PLACEHOLDER = re.compile(
     r"(others?|unknown|unid(ent(ified)?)?|undet(ermined)?|indet(erminate)?|misc(ellaneous)?"
     r"|immatures?|juveniles?|damaged|early instars?)\.?"

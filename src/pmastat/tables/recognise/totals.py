@@ -72,6 +72,10 @@ class Sums:
                     return len(parts)
         return 0
 
+    def _summed_by(self, item: int) -> list[int]:
+        before = np.flatnonzero(self.is_data[:item])
+        return list(before[len(before) - self.parts(item) :])
+
     def _runs(self, item: int) -> Iterator[IntArray]:
         """The block before the item, all items, all before it, the block after it, any run."""
         data = np.flatnonzero(self.is_data)
@@ -119,9 +123,10 @@ class Sums:
         for item, run in runs.items():
             own, is_sum = few.of([item]), few.adds_up(item, run)
             is_near = item == data[-1] and abs(own - few.of(run)).sum() <= slip
+            is_telling = np.count_nonzero(own) >= _TELLING_CELLS and own.sum() >= _TELLING_COUNT
             if is_sum and not self.labels[item]:
                 self.totals.append(item)
-            elif (is_sum or is_near) and np.count_nonzero(own) >= _TELLING_CELLS:
+            elif (is_sum or is_near) and is_telling:
                 sums.append(item)
         problem = "has about the sum of its neighbours, so it may be a total."
         self.ask([item for item in sums if self.labels[item]], problem, "That is chance")
@@ -143,7 +148,8 @@ class Sums:
                 self.block.drop_items(self.side, after.tolist(), "after the total")
                 return [n for n in ends if n <= end]
             if max(new) > ends[-1]:
-                unasked = [n for n in new if not self.is_kept[n]]
+                summed = {n for e in ends if e > end for n in self._summed_by(e)}
+                unasked = [n for n in new if not self.is_kept[n] and n not in summed]
                 self.ask(
                     unasked, f"follows {self.labels[end]}, which adds up the rest.", "Count it"
                 )
@@ -184,7 +190,9 @@ def without_totals(block: Block, labels: Sequence[int], names: list[str]) -> lis
         for column in heads.columns if rest else ():
             is_named |= (np.array(folded(heads.key(column).values)) == rest)[keys[column]]
         peers &= is_named if is_named.any() else True
-        _judge_sample(sums, item, np.flatnonzero(peers & sums.is_data), bool(is_named.any()))
+        parts = np.flatnonzero(peers & sums.is_data)
+        parts = parts[parts < item] if (parts < item).any() else parts
+        _judge_sample(sums, item, parts, bool(is_named.any()))
     sums.check_unlabelled(lambda _: not labels)
     sums.close(lambda n, _: vocabulary.is_whole_heading(texts[n]) or meaning(texts[n]) in _MEASURED)
     block.drop_items(samples, sums.totals, "of totals")
