@@ -289,6 +289,7 @@ def test_unknown_names_need_a_layout_a_model_or_a_taxonomy():
     ("text", "option"),
     [
         (",Baetidae,Elmidae\nPerlidae,1,2\nNaididae,3,4\n", "layout="),
+        ("Kode,S1,S2\n1,4,2\n2,3,9\n3,0,1\n", "layout="),
         ("site,taxon,count,abundance\nMill,Baetidae,1,4\n", "count="),
         ("site,taxon,first,second\nMill,Baetidae,1,4\nWeir,Baetidae,2,6\n", "count="),
         ("site,taxon\nMill,Baetidae\nMill,Elmidae\nWeir,Baetidae\n", "layout='individuals'"),

@@ -10,7 +10,18 @@ import pytest
 from pmastat import InputError, read_counts
 from pmastat.tables.observations import read_observations
 from pmastat.tables.results import read_results
-from tests.tables.reading import LONG, TRANSPOSED, TWO_SITES, WIDE, cells, file, read, refusal
+from tests.tables.reading import (
+    LONG,
+    TRANSPOSED,
+    TWO_SITES,
+    WIDE,
+    cells,
+    file,
+    read,
+    refusal,
+    rows_of,
+    workbook,
+)
 
 
 def dated(*dates, heading="date"):
@@ -178,3 +189,9 @@ def test_a_total_of_frequencies_is_a_checksum():
 def test_a_taxon_list_is_not_joined():
     with pytest.raises(InputError, match="is a taxon list"):
         read(LONG, join=file("taxon,order\nBaetidae,Ephemeroptera", "taxa.csv"))
+
+
+def test_a_sheet_can_be_chosen_when_another_file_is_text():
+    book = workbook({"May": rows_of(LONG), "June": rows_of(WIDE)})
+    table = read_counts([file(book), file("site,Baetidae\nFord,4", "more.csv")], sheet="June")
+    assert table.n.tolist() == [15, 45, 4]

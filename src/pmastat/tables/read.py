@@ -77,6 +77,8 @@ def read_survey(
 def open_documents(source: Any, options: ReadingOptions) -> list[Document]:
     sources = source if isinstance(source, list | tuple) and source else [source]
     documents = [open_document(each, options) for each in sources]
+    if options.sheet is not None and all("" in document.sheets for document in documents):
+        raise InputError(f"is given, but {documents[0].name} is not a workbook.", option="sheet")
     checksums = [document.checksum for document in documents]
     for place, document in enumerate(documents):
         if document.checksum and document.checksum in checksums[:place]:

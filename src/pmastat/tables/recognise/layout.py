@@ -155,7 +155,8 @@ def _unfamiliar_column(table: Table, stated: Layout | None, account: Account) ->
     if len(texts) == len(table.having(None, Meaning.LABEL)):
         columns = listing(table.labels(table.columns), 30)
         raise InputError(f"{table.source} has no counts of taxa. Its columns are: {columns}.")
-    is_described = len(table.having(Meaning.DESCRIPTOR)) > 1 or counts_up(table.body, 0)
+    has_row_numbers = not table.names[0] and counts_up(table.body, 0)
+    is_described = has_row_numbers or len(table.having(Meaning.DESCRIPTOR)) > 1
     if not (table.having(*KEYS) or account.options.sample or is_described):
         raise _which_way(table)
     return None

@@ -63,8 +63,6 @@ def open_document(source: Source, options: ReadingOptions | None = None) -> Docu
             digest = beside.submit(hashlib.sha256, data)
             sheets, titles = _sheets_in(name, data, options)
         checksum = digest.result().hexdigest()
-    if options.sheet is not None and "" in sheets:
-        raise InputError(f"is given, but {name} is not a workbook.", option="sheet")
     filled = {title: sheet for title, sheet in sheets.items() if len(sheet)}
     if not filled:
         place = f"{name}, sheet {options.sheet}" if options.sheet else name
