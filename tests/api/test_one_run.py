@@ -74,3 +74,8 @@ def test_headings_that_are_no_taxa_can_be_left_out_as_offered(run, tmp_path):
     (path := tmp_path / "lab.csv").write_text("site,tmax,Baetis,Elmis\nA,300,60,40\n")
     assert "They are no taxa: --ignore tmax" in run("assess", path, "--model", "ny-riffle").stderr
     assert run("assess", path, "--model", "ny-riffle", "--ignore", "tmax").exit_code == 0
+
+
+def test_names_wait_for_the_choice_of_an_assemblage():
+    text = "site,assemblage,taxon,count\nA,insects,Baetis,9\nB,fish,Salmo trutta,3\n"
+    assert options_asked(pmastat.assess, text, model="ny-riffle") == ["sample"]

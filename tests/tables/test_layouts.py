@@ -518,3 +518,30 @@ def test_only_what_no_total_covers_is_asked_about():
 def test_more_harmless_headings(heading):
     text = f"site,taxon,count,{heading}\nA,Baetis,4,Plecoptera\nA,Elmis,2,Odonata\n"
     assert read(text).n.tolist() == [6]
+
+
+def test_ranks_under_unknown_headings_give_the_finest_name():
+    table = read("""
+        Orden,Familia,E1,E2,% total
+        Diptera,Chironomidae,4,1,50
+        Odonata,Indeterminado,1,0,10
+        Diptera,Tipulidae,0,0,0
+        Amphipoda,,2,2,40""")
+    assert cells(table) == {
+        "E1": {"Chironomidae": 4, "Odonata": 1, "Amphipoda": 2},
+        "E2": {"Chironomidae": 1, "Amphipoda": 2},
+    }
+    assert (table.reading.taxon, table.reading.sample) == ("Familia", ("sample",))
+
+
+def test_a_name_to_ignore_means_the_column_rather_than_a_site_of_that_name():
+    text = "site,taxon,count,Mill\nMill,Baetis,4,x\nMill,Elmis,2,y\n"
+    assert read(text, ignore="Mill").n.tolist() == [6]
+
+
+def test_a_hash_in_a_heading_is_a_number():
+    assert read("Site #,taxon,# Collected\n1,Baetis,4\n1,Elmis,2\n").n.tolist() == [6]
+
+
+def test_counts_with_shares_in_brackets_are_named():
+    assert "'21 (35)' is not a count" in refusal("taxon,May\nBaetis,21 (35)\nElmis,39 (65)")

@@ -24,7 +24,7 @@ IN_RIFFLE_GROUPS = {
         Systellognatha sp.; Giant stonefly; Zelandobius; Perlinae; Leuctra/Capnia/Nemoura""",
     "Trichoptera": """
         Ceratopsyche bronta/morosa; Undetermined Trichoptera; Caddis flies; Cased caddis;
-        Lepidostoma-sand case;
+        Lepidostoma-sand case; Rhyacophila Brunnea/Vemna Group;
         Caddisfly larvae (caseless); Cased/caseless caddis; Most caddisflies; Common netspinners;
         Stenophylacini Gen. sp.; Chaetopterygini/Stenophylacini Gen. sp.;
         Drusinae; Purse-case caddis;

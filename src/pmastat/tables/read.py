@@ -64,7 +64,9 @@ def read_survey(
             check_selection(records.table, account)
             samples = find_samples(records.table, records.row_taxa, account)
             table = build_table(records, samples.of_row, arrange(samples, account), account)
-            if check and (account.questions or is_trial):
+            # Which names are to be placed depends on the choice between fish and insects, say.
+            surveys = (samples.table.key(c).values for c in samples.table.having(Meaning.SURVEY))
+            if check and (account.questions or is_trial) and all(len(s) < 2 for s in surveys):
                 account.questions[:] = with_further(account.questions, lambda: check(table))
         return table
 

@@ -111,7 +111,7 @@ _PATTERNS = {
             "(time)?|date(of)?(col|collected|collection|sampled|sampling|taken|obs|observed)"
             "|(activity)?startdate"
         ),
-        "(prov|probenahme)?datum|fecha|dato|pvm|(sampled|collected)(on)?",
+        "[a-z]{2,6}(sample|collection)date|(prov|probenahme)?datum|fecha|dato|pvm|(sampled|collected)(on)?",
     ],
     Meaning.PERIOD: [
         r"(sample|survey)?(year|yr)\d?|jahr|annee",
@@ -135,7 +135,7 @@ _PATTERNS = {
         "(itis)?tsn|aphiaid|code|(maitland|furse|nbn|dv)(code|nr)|(tax(on|a|onomic)?)?(rank|level)"
         "|(pollution)?tol(erance)?(val|value|score)?|p?tv|ffg|(functional)?feeding(group|habit|hab)"
         "|habit|voltinism|trophic(group|level)?|guild|author(ity|s)?|scientificnameauthorship"
-        "|(ptv|tolerance).+|.+tolerance|specificepithet|(bmwp|whpt|signal|mci)(score|grade)?"
+        "|(ptv|tolerance|tsn).+|.+tol(erance|val)|specificepithet|(bmwp|whpt|signal|mci)(score|grade)?"
         "|(sub|super|infra)(kingdom|phylum|class|order|family|tribe|genus)|division|functionalgroup"
         f"|(hbi|fbi|ncbi)(tv|val|value)?|bioticindex|itis{_ID}?|sensitivity(score|grade)?"
     ],
@@ -143,15 +143,15 @@ _PATTERNS = {
     Meaning.TARGET: ["(is)?target(flag)?"],
     Meaning.COUNT: [
         f"(individual|raw|taxon|taxa|organism|specimen|species)?({_COUNT})|({_NUMBER})?{_ANIMALS}"
-        f"|({_NUMBER})?insubsample|subsamplecount|ntaxa|baresult|quantity|qty|raw|tally|reads"
-        "|freq(uency)?|caught|catch"
+        f"|{_NUMBER}(collected|caught|identified|observed)|({_NUMBER})?insubsample|subsamplecount"
+        "|ntaxa|baresult|quantity|qty|raw|tally|reads|freq(uency)?|caught|catch"
     ],
     Meaning.AMOUNT: [
         "resultmeasure(value)?|organismquantity",
         "number(found)?|num|n|no|nr|#|value|result(value)?|amount|verdi|varde|wert|waarde|valeur",
     ],
     Meaning.COUNTED: [
-        f"total({_NUMBER})?{_ANIMALS}(counted)?|(total|{_NUMBER}|{_ANIMALS})?counted",
+        f"tot(al)?({_NUMBER})?{_ANIMALS}(counted)?|(total|{_NUMBER}|{_ANIMALS})?counted",
         "total(count|n|no|number|abund|abundance)|ntotal|counttotal|(sample|count)size",
     ],
     Meaning.PERCENTAGE: [
@@ -171,7 +171,9 @@ _PATTERNS = {
     ],
     Meaning.MULTIPLIER: ["multiplier|(subsample|subsampling|correction|split|expansion)factor"],
     Meaning.TOTAL: [_SUM],
-    Meaning.CHARACTERISTIC: ["(result)?characteristic(name)?|parameter|measurementtype"],
+    Meaning.CHARACTERISTIC: [
+        "(result)?characteristic(name)?|parameter|determinand|measurementtype"
+    ],
     Meaning.UNIT: ["(result|measurement|count)?units?(name)?|organismquantitytype"],
     Meaning.STAGE: [
         "(life)?(stage|cycle)(code|name)?|stadium|maturity|instar|sex|age|(size|age)class"
@@ -199,7 +201,7 @@ _CONVENTIONAL = re.compile(_ANY)
 _QUALIFYING = re.compile(
     r"lab|analy\w+|sort\w*|id|ident\w*|entry|received|modified|updated|created|end|tot\w*|pct|perc\w*"
     r"|max|min|mean|median|avg|sd|ln|log|ref|parent|original|orig|old|dominant|host|stream"
-    r"|publication|n|no|num|is"
+    r"|publication|index|n|no|num|is"
 )
 _AFTER_PREFIX = (
     *KEYS,
@@ -224,7 +226,7 @@ _DESCRIPTOR = (
     r"|phosphate|phosphorus|calcium|chloride|sulph?ate|sulfate|chlorophyll|microhabitat"
     r"|canopy|cover|mesh|shade|shading|rainfall|weather|duration|date|time|grids?|sorted|subsampl\w+"
     r"|passes|fraction|factor|volume|effort|collector|collected by|observer|sampler|crew|surveyor"
-    r"|richness|diversity|evenness|shannon|simpson|dominance|index|q?mci|score|ratio|hbi|fbi|bmwp|aspt"
+    r"|richness|riqueza|diversity|evenness|shannon|simpson|dominance|index|q?mci|score|ratio|hbi|fbi|bmwp|aspt"
     r"|whpt|ibi|mmi|pma|eqr|ept|[muμ]g l|[muμ]s cm|(no|number|n|of|total) (taxa|species)"
     r"|families|genera|\w+(ptera|idae|ta|ca|da) taxa)"
 )
@@ -233,7 +235,7 @@ _GROUPING = (
     r"|county|habitat|substrate|treatment|position|project|strahler)"
 )
 _SHORT_DESCRIPTOR = (
-    "long|alt|do|doc|toc|tss|tds|tn|tp|ec|cond|bod|cod|no3|nh4|po4|chla|x|y|flow|week|doy"
+    "long|alt|do|doc|toc|tss|tds|tn|tp|ec|cond|bod|cod|no3|nh4|po4|chla|x|y|flow|week|doy|page"
     "|sand|silt|clay|gravel|cobble|boulder|streamorder"
 )
 _SHORT_GROUPING = "km|rm|state|type|block|round|reference|status|condition"
@@ -280,6 +282,7 @@ _QUANTITY_OF: dict[Meaning | None, str] = {
 
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_HASH = re.compile(r"#(?!\w)")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+|%")
 _WITHOUT_DIGITS = str.maketrans("0123456789", " " * 10)
@@ -290,7 +293,7 @@ _MANY_LABELS = 1000
 @lru_cache(maxsize=_CACHED)
 def words(heading: str) -> str:
     """A heading's words in lower case, without accents: `sampleDate` is `sample date`."""
-    spaced = unicodedata.normalize("NFKD", _CAMEL_HUMP.sub(" ", heading))
+    spaced = unicodedata.normalize("NFKD", _CAMEL_HUMP.sub(" ", _HASH.sub(" no ", heading)))
     return " ".join(_WORD.findall(_ACCENT.sub("", spaced).casefold())) or heading
 
 

@@ -97,7 +97,7 @@ def interpret(name: str) -> tuple[Named, ...]:
         if in_genus and not (_scientific(word) or _informal(phrases[0])):
             if "/" not in key:
                 continue  # a second author
-            if word.capitalize() not in name:
+            if word.capitalize() not in name or not _NEAR_SPECIES.isdisjoint(part.split()):
                 found[-1] = found[-1]._replace(epithet="")  # `Baetis fuscatus/scambus`
                 continue
         if not (named := _interpret_part(part, phrases, name)):

@@ -22,6 +22,7 @@ from pmastat.tables.vocabulary import (
 from pmastat.text import listing
 
 _NUMBERING = ("no", "nr", "num", "number", "#", "individual", "ind", "indiv", "fish")
+_FOR_A_COUNT = re.compile(r".?.?|\d+ ?\D.*")  # a letter for a class, or 214 (35.7)
 _TALLY = Remedy("layout", "individuals", "Each row is one individual")
 
 
@@ -96,10 +97,11 @@ def _only_column(
         return columns
     if not columns:
         for column in (c for c in table.having(*UNKNOWN) if c > taxon):
-            if max(map(len, table.key(column).values)) in (1, 2):
+            texts = table.key(column).values
+            if any(texts) and all(map(_FOR_A_COUNT.fullmatch, texts)):
                 cell = table.cell(int(table.filled(column).argmax()), column)
-                raise InputError(f"{cell} is not a count. Classes of abundance cannot be used.")
-        weighed = table.labels(table.having(Meaning.MEASUREMENT))
+                raise InputError(f"{cell} is not a count. Give plain numbers of individuals.")
+        weighed = table.labels(c for c in numeric[:8] if not _is_fixed(table, c, samples))
         shares = (Remedy("count", label, f"Take shares from {label}") for label in weighed)
         raise InputError(f"{table.source} has taxa but no column of counts.", _TALLY, *shares)
     full = table.labels(c for c in columns[:8] if table.filled(c).all())

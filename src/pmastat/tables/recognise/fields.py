@@ -117,8 +117,9 @@ def check_names(block: Block, names: list[str], values: FloatArray) -> None:
     """Ask about numbers under no name, or under one that may be no taxon's."""
     account, taxa, known = block.account, block.taxa, block.account.names
     lines = np.flatnonzero(taxa.kept).tolist()
-    for line in [line for line in lines if not names[line]][:1]:
-        account.ask(f"{taxa.place(line)} has numbers but no taxon name. Fill it in.")
+    if nameless := [line for line in lines if not names[line]]:
+        account.ask(f"{taxa.place(nameless[0])} has numbers but no taxon name. Fill it in.")
+        taxa.kept[nameless] = False
     if known.groups or account.options.layout or len(names) > _MOST_NAMES:
         return  # a model reports the names that it cannot place
     is_kept, rows = account.listed("keep", names), block.samples.kept

@@ -91,7 +91,9 @@ def taxa_in_rows(shape: Shape, account: Account) -> Grid:
     headers, own = sheet.take_rows(slice(top)), shape.table.names
     # A heading may stand in any of the header's rows; a corner may label its row instead.
     names = [name or max(headers.column(c)[::-1], key=bool) for c, name in enumerate(own)]
-    if shape.table.meanings[taxon] not in OF_TAXA and meaning(names[taxon]) not in OF_TAXA:
+    is_heading = shape.table.meanings[taxon] in OF_TAXA or meaning(names[taxon]) in OF_TAXA
+    is_heading |= top == 1 and taxon > 0 and meaning(names[taxon]) is None and bool(names[0])
+    if not is_heading:
         names[taxon] = ""
     file = Table.of(names, sheet.take_rows(slice(top, None)), shape.table.decimal)
     file = file.meaning_that(dict(enumerate(shape.table.meanings)) if shape.format else {})
@@ -112,8 +114,8 @@ def taxa_in_rows(shape: Shape, account: Account) -> Grid:
 
     leading = [c for c in traits if c < min(samples, default=0) and c != taxon]
     heads, corner = headers.take_columns(samples), headers.take_columns([*leading, taxon])
-    labels = ["" if shape.format else max(corner.row(row)[::-1], key=bool) for row in range(top)]
-    labels = _named_headers(heads, labels)
+    labels = [max(corner.row(row)[::-1], key=bool) for row in range(top)]
+    labels = _named_headers(heads, ["" if text == names[taxon] else text for text in labels])
     lines = [*labels, *np.array(taxa, dtype=object)[item]]
     table = Table.of(lines, sheet.take_columns(samples).transpose(), file.decimal)
     table = table.meaning_that({c: Meaning.DECLARED for c in range(top) if labels[c] == "quantity"})
@@ -238,7 +240,7 @@ def _kind(headings: list[str]) -> str | None:
     units = [
         t
         for t in headings[::-1]
-        if is_whole_heading(t) or re.search(r"^\D.*([/%(]|density|mass| per )", t)
+        if is_whole_heading(t) or re.search(r"^%|^\D.*([/%(]|density|mass| per )", t)
     ]
     kinds = ("densities" if meaning(t) is Meaning.ESTIMATE else quantity(t) for t in units)
     return next(filter(None, kinds), None)

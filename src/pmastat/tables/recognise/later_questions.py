@@ -66,5 +66,6 @@ def _is_branch(remedy: Remedy) -> bool:
 
 def _among(questions: Sequence[InputError], others: Sequence[InputError]) -> list[InputError]:
     """The questions that are also in the others, though perhaps of another sheet."""
-    known = [other.remedies or other.message for other in others]
-    return [each for each in questions if (each.remedies or each.message) in known]
+    messages = [other.message for other in others]
+    remedies = [remedy for other in others for remedy in other.remedies]
+    return [q for q in questions if q.message in messages or any(r in remedies for r in q.remedies)]

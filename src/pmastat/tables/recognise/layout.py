@@ -132,7 +132,8 @@ def _column_of_taxa(table: Table, sheet: Sheet, account: Account) -> tuple[int |
     choices = [c for c in headed if c in known] or [c for c in headed if c in texts and not others]
     if known:
         others = others if known.isdisjoint(ranks) else [*finest, *others]
-        return choices[0] if choices else max(others, key=lambda c: len(texts[c])), True
+        # Of columns with as many names, the finer rank stands further right.
+        return choices[0] if choices else max(others, key=lambda c: (len(texts[c]), c)), True
     is_list = len(ranks) > 1 or any(rank(table.names[c]) in ("family", "genus") for c in ranks)
     return next(iter(choices or headed or (finest if is_list else [])), None), False
 

@@ -24,7 +24,7 @@ _LATIN = re.compile(
 )
 _GENUS_LIKE = re.compile(r"[A-Z][a-z]{3,}(a|us|um|is|on|ops)(?![a-z]).*|.* spp?\b.*")
 _PLACEHOLDER = re.compile(
-    r"(others?|unknown|unid(ent(ified)?)?|undet(ermined)?|indet(erminate)?|misc(ellaneous)?"
+    r"(others?|unknown|unid(ent(ified)?)?|undet(ermined)?|indet(ermin\w+)?|misc(ellaneous)?"
     r"|immatures?|juveniles?|damaged|early instars?)\.?"
     r"( (taxa|famil(y|ies)|gen(us|era)|spp?\.?|species|larvae|pupae|adults))?|n/?a|spp?\.?|-|\?",
     re.IGNORECASE,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -148,7 +149,10 @@ def exclusions(
         yield ~meets, f"with another {table.label(column)}"
     for column in labels if account.options.ignore else ():
         index, texts = table.body.distinct(column)
-        yield account.listed("ignore", texts)[index], IGNORED
+        is_listed = account.listed("ignore", texts)
+        # A name that is also a column's means the column.
+        is_listed[is_listed] = [not table.has(text) for text in compress(texts, is_listed)]
+        yield is_listed[index], IGNORED
     for column in account.having(table, Meaning.NON_TARGET, Meaning.TARGET):
         is_no = table.body.matches(column, lambda text: text.lower() in _NO)
         is_yes = ~is_no & ~table.body.matches(column, is_missing)

@@ -38,8 +38,10 @@ def read_taxa(
     lineage = account.having(table, Meaning.LINEAGE)[:1]
     account.assign(table, [*columns.values(), *lineage], Role.RANK, "by its heading")
     account.assign(table, [taxon], Role.TAXON, "by its heading or its names")
-    _check_one_column(table, taxon, account)
     labels = [c for c in account.having(table, Meaning.LABEL) if c != taxon]
+    namesakes = _other_names(table, taxon, account)
+    if table.meanings[taxon] is None:  # then these are ranks, under headings that are not known
+        labels += namesakes
     if not columns and not lineage and not labels:
         index, names = table.body.distinct(taxon)
         return index, ["" if name.lower() in MISSING else name for name in names], {}
@@ -116,20 +118,24 @@ def check_listed_once(table: Table, taxon: int, account: Account) -> None:
         )
 
 
-def _check_one_column(table: Table, taxon: int, account: Account) -> None:
-    """Another column of taxa is a question, unless it gives the same ones by other names."""
-    known, top = account.names, table.take(slice(60))
+def _other_names(table: Table, taxon: int, account: Account) -> list[int]:
+    """The columns that give the same taxa by other names. One with other taxa is a question."""
+    known, top, found = account.names, table.take(slice(60)), []
     twins = [c for c in table.columns if table.names[c] == table.names[taxon]]
-    for other in {*account.having(table, Meaning.TAXON, None), *twins} - {taxon}:
+    for other in sorted({*account.having(table, Meaning.TAXON, None), *twins} - {taxon}):
         if table.is_text[other] and known.share(top.text(other)) >= TELLING_SHARE:
-            pairs = zip(*(map(known.lineage, top.text(c)) for c in (other, taxon)), strict=True)
+            rows = zip(top.text(other), top.text(taxon), strict=True)
+            pairs = (map(known.lineage, row) for row in rows if not any(map(is_placeholder, row)))
             alike = [a[-1] in b or b[-1] in a or a[:-1] == b[:-1] for a, b in pairs if a and b]
-            if 2 * sum(alike) < len(alike):
+            if 2 * sum(alike) >= len(alike):
+                found.append(other)
+            else:
                 account.ask(
                     f"{table.place(0, other)} starts a second column of taxa. Put tables that "
                     "stand side by side into one.",
                     *([] if other in twins else [leave_out([table.label(other)])]),
                 )
+    return found
 
 
 def _lineage(text: str) -> Ranks:
