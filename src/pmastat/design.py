@@ -84,8 +84,8 @@ class Design:
 
         Days so close share their luck, so they are one piece of evidence for a change.
         """
-        days = np.where(np.isnat(self.dates), np.nan, self.dates.astype(float))
-        first = first_of_round(days, self.visit_places.of_sample * len(days) + self.turns)
+        series = self.visit_places.of_sample * len(self.dates) + self.turns
+        first = first_of_round(self.visit_days, series)
         return Level(self.visits.keys, first[self.visits.of_sample])
 
     @cached_property
@@ -94,9 +94,17 @@ class Design:
 
         Other keys told them apart, as a season does within a year, so they are separate rounds.
         """
-        day_at_place = [self.visit_places.of_sample, self.dates.astype(np.int64)]
-        ranks = pd.Series(self.occasions).groupby(day_at_place).rank(method="first")
-        return ranks.to_numpy(np.int64) - 1
+        days = np.nan_to_num(self.visit_days)
+        day_at_place = pd.Series(self.visit_places.of_sample * 1e7 + days)
+        shared, turns = day_at_place.duplicated(keep=False), np.zeros(len(days), dtype=np.int64)
+        ranks = pd.Series(self.occasions)[shared].groupby(day_at_place).rank(method="first")
+        turns[shared] = ranks - 1
+        return turns
+
+    @cached_property
+    def visit_days(self) -> FloatArray:
+        """The dates as numbers, with NaN for none."""
+        return np.where(np.isnat(self.dates), np.nan, self.dates.astype(float))
 
     @cached_property
     def round_years(self) -> FloatArray:
@@ -129,11 +137,16 @@ def first_of_round(days: FloatArray, series: IntArray) -> IntArray:
     """
     times = pd.factorize(series)[0] * 1e7 + days  # the series end to end, with long gaps
     order = np.argsort(times, kind="stable")[: np.count_nonzero(np.isfinite(times))]
-    first, start, leader = np.arange(len(times)), -np.inf, 0
-    for position, time in zip(order.tolist(), times[order].tolist(), strict=True):
-        if time - start > ROUND_DAYS:
-            start, leader = time, position
-        first[position] = leader
+    times = times[order]
+    is_first = np.append(np.diff(times, prepend=-np.inf) > ROUND_DAYS, True)
+    # Without such a gap, a round starts where the one before it ends.
+    starts = np.flatnonzero(is_first[:-1] & ~is_first[1:])
+    while len(starts):
+        starts = np.searchsorted(times, times[starts] + ROUND_DAYS, side="right")
+        starts = starts[~is_first[starts]]
+        is_first[starts] = True
+    first = np.arange(len(days))
+    first[order] = order[np.maximum.accumulate(np.arange(len(order)) * is_first[:-1])]
     return first
 
 

@@ -9,18 +9,18 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 
 import numpy as np
-import polars as pl
 from charset_normalizer import from_bytes
 
 from pmastat.errors import InputError, Placeholder, Remedy
 from pmastat.tables.formats import format_of
 from pmastat.tables.numbers import is_number
-from pmastat.tables.sheet import MAX_CELLS, Codes, Sheet, Texts, check_size, encode, filled_sheet
+from pmastat.tables.sheet import Codes, Sheet, Texts, check_size, filled_sheet
+from pmastat.tables.sources.frames import encode_values
 
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 50_000
 _MOST_CHAOS = 0.2
-_MANY_BYTES = 10_000_000
+_FEW_BYTES = 300_000  # are read sooner than polars is loaded
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t]* *(?=\r?\n)', re.IGNORECASE)
 
 
@@ -39,10 +39,12 @@ def read_delimited(name: str, data: bytes, encoding: str | None, separator: str 
     published = format_of(head[0].split(separator))
     is_unquoted = published and published.is_unquoted and separator == "\t" and data[:1] != b'"'
     quote = None if is_unquoted else '"'
-    try:
-        codes, texts, lengths = _strict_cells(name, data, head, separator, quote)
-    except (csv.Error, pl.exceptions.PolarsError):
-        codes, texts, lengths = _typed_cells(name, data, separator, quote)
+    cells = None
+    if len(data) > _FEW_BYTES:
+        from pmastat.tables.sources.large_text import strict_cells
+
+        cells = strict_cells(name, data, head, separator, quote)
+    codes, texts, lengths = cells or _typed_cells(name, data, separator, quote)
     _add_corner(codes, lengths)
     sheet = replace(filled_sheet(name, codes, texts), separator=separator)
     _check_lengths(sheet, lengths)
@@ -94,50 +96,10 @@ def _is_one_column(lines: list[str]) -> bool:
     return is_headed and all(is_number(lines[row].strip()) for row in numeric)
 
 
-def _strict_cells(
-    name: str, data: bytes, head: list[str], separator: str, quote: str | None
-) -> tuple[Codes, Texts, list[int]]:
-    """The cells of CSV as programs write it, and how many each of the first rows has."""
-    if separator == " " or f'{separator} "' in "".join(head):
-        raise csv.Error("padded cells")
-    rows = list(csv.reader(head, delimiter=separator, quotechar=quote))
-    width = max(1, *map(len, rows))
-    check_size(name, data.count(b"\n") if len(data) * width > MAX_CELLS else 1, width)
-    # Looking up a million row identifiers would take longer than all the rest, so each of them
-    # gets a code of its own.
-    top = zip_longest(*rows) if len(data) > _MANY_BYTES and len(rows) > 100 else ()
-    guessed = [str(column) for column, cells in enumerate(top) if len(set(cells)) == len(cells)]
-    shared = pl.Categorical(categories := pl.Categories.random())
-    blank = pl.Series([""], dtype=shared)  # takes code 0
-    cells = pl.scan_csv(
-        data,
-        has_header=False,
-        separator=separator,
-        quote_char=quote,
-        schema=dict.fromkeys(map(str, range(width)), pl.String),
-        missing_columns="insert",
-        truncate_ragged_lines=False,
-    )
-    frame = cells.with_columns(pl.exclude(guessed).cast(shared)).collect(engine="streaming")
-    columns, identifiers = frame.get_columns(), {}
-    for column in map(int, guessed):
-        if columns[column].approx_n_unique() > 0.9 * len(frame):  # type: ignore[operator]
-            identifiers[column] = columns[column].fill_null("").str.strip_chars()
-            columns[column] = blank.new_from_index(0, len(frame))
-        columns[column] = columns[column].cast(shared)
-    code_of, texts = encode(categories.to_series().fill_null("").to_list())
-    codes = pl.concat(columns).to_physical().fill_null(0).to_numpy(writable=True).view(np.int32)
-    codes = (codes if len(texts) == len(code_of) else code_of[codes]).reshape(width, -1)
-    for column, own in identifiers.items():
-        codes[column] = np.where(own == "", 0, len(texts) + np.arange(len(own)))
-        texts = np.append(texts, own.to_numpy())
-    return codes.T, texts, list(map(len, rows))
-
-
 def _typed_cells(
     name: str, data: bytes, separator: str, quote: str | None
 ) -> tuple[Codes, Texts, list[int]]:
-    """Likewise for what people type and polars refuses: inch marks, padding and long rows."""
+    """The cells and each row's length, with the inch marks, padding and long rows of typed text."""
     lines = (line.rstrip(" \r\n") + "\n" for line in io.StringIO(data.decode(), newline=""))
     rows: list[list[str]] = []
     try:
@@ -148,7 +110,8 @@ def _typed_cells(
         problem = f"a quote opens in row {len(rows) + 1} and does not close at the end of its cell"
         raise InputError(f"{name} cannot be read: {problem}. Correct the file.") from error
     check_size(name, len(rows), max(map(len, rows)))
-    codes, texts = encode(chain.from_iterable(zip_longest(*rows, fillvalue="")))
+    cells = chain.from_iterable(zip_longest(*rows, fillvalue=""))
+    codes, texts = encode_values(np.fromiter(cells, dtype=object))
     return codes.reshape(-1, len(rows)).T, texts, list(map(len, rows))
 
 

@@ -21,6 +21,7 @@ from pmastat.tables.formats.otu_tables import sparse_table
 from pmastat.tables.options import ReadingOptions
 from pmastat.tables.sheet import Sheet
 from pmastat.tables.sources.archives import occurrence_file, read_occurrences
+from pmastat.tables.sources.delimited import read_delimited
 from pmastat.tables.sources.frames import PolarsFrame, frame_sheet
 from pmastat.tables.sources.workbook import Workbook
 from pmastat.text import fold, listing
@@ -106,8 +107,6 @@ def _sheets_in(name: str, data: bytes, options: ReadingOptions) -> tuple[_Sheets
 
 
 def _text_sheet(name: str, data: bytes, options: ReadingOptions) -> Sheet:
-    from pmastat.tables.sources.delimited import read_delimited  # workbooks need no polars
-
     if (frame := sparse_table(name, data)) is not None:
         return frame_sheet(name, frame)
     return read_delimited(name, data, options.encoding, options.separator)
