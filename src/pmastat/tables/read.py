@@ -81,9 +81,8 @@ def open_documents(source: Any, options: ReadingOptions) -> list[Document]:
     documents = [open_document(each, options) for each in sources]
     if options.sheet is not None and all("" in document.sheets for document in documents):
         raise InputError(f"is given, but {documents[0].name} is not a workbook.", option="sheet")
-    checksums = [document.checksum for document in documents]
-    for place, document in enumerate(documents):
-        if document.checksum and document.checksum in checksums[:place]:
+    for place, document in enumerate(documents[1:], start=1):
+        if document.checksum and document.checksum in (d.checksum for d in documents[:place]):
             raise InputError(
                 f"{document.name} has the same content as another of the files. Give it once."
             )

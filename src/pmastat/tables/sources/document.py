@@ -6,7 +6,7 @@ import os
 import sys
 import zipfile
 import zlib
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TypeAlias
@@ -43,32 +43,36 @@ class Document:
 
     Attributes:
         titles: Those of all visible sheets, whether read or not.
-        checksum: SHA-256, if the source is a file.
+        digest: SHA-256, if the source is a file. It is worked out while the cells are recognised.
     """
 
     name: str
     sheets: dict[str, Sheet]
     titles: tuple[str, ...] = ()
-    checksum: str = ""
+    digest: Future[str] | None = None
+
+    @property
+    def checksum(self) -> str:
+        return self.digest.result() if self.digest else ""
 
 
 def open_document(source: Source, options: ReadingOptions | None = None) -> Document:
     """Read the sheet that the options name, or else every visible one."""
     options = options or ReadingOptions()
     if isinstance(source, pd.DataFrame | PolarsFrame):
-        name, checksum = "the data frame", ""
+        name, digest = "the data frame", None
         sheets, titles = {"": frame_sheet(name, source)}, list[str]()
     else:
         name, data = _read_bytes(source)
-        with ThreadPoolExecutor(1) as beside:
-            digest = beside.submit(hashlib.sha256, data)
-            sheets, titles = _sheets_in(name, data, options)
-        checksum = digest.result().hexdigest()
+        sheets, titles = _sheets_in(name, data, options)
+        beside = ThreadPoolExecutor(1)
+        digest = beside.submit(lambda: hashlib.sha256(data).hexdigest())
+        beside.shutdown(wait=False)
     filled = {title: sheet for title, sheet in sheets.items() if len(sheet)}
     if not filled:
         place = f"{name}, sheet {options.sheet}" if options.sheet else name
         raise InputError(f"{place} is empty.")
-    return Document(name, filled, tuple(titles), checksum)
+    return Document(name, filled, tuple(titles), digest)
 
 
 def choose_sheet(document: Document, titles: list[str], holding: str) -> str:
