@@ -545,3 +545,31 @@ def test_a_hash_in_a_heading_is_a_number():
 
 def test_counts_with_shares_in_brackets_are_named():
     assert "'21 (35)' is not a count" in refusal("taxon,May\nBaetis,21 (35)\nElmis,39 (65)")
+
+
+@pytest.mark.parametrize("headings", ["Family,No.,Family,No.", "Taxa up,Mill,Taxa down,Weir"])
+def test_tables_side_by_side_are_noticed_though_their_taxa_are_in_one_order(headings):
+    text = f"{headings}\nBaetidae,3,Baetidae,2\nElmidae,5,Elmidae,9\n"
+    assert "column C" in (message := refusal(text))
+    assert "starts a second column of taxa" in message
+
+
+def test_names_repeated_after_the_last_sample_are_no_second_table():
+    assert read("taxon,A,B,taxon\nBaetis,3,1,Baetis\nElmis,5,2,Elmis\n").n.tolist() == [8, 3]
+
+
+def test_a_subtotal_of_other_taxa_goes_with_those_of_the_orders():
+    text = """
+        Taxon,Mill,Weir
+        Ephemeroptera,14,9
+        Baetidae,12,5
+        Caenidae,2,4
+        Other taxa,7,2
+        Gammaridae,1,2
+        Physidae,6,0"""
+    assert "ignore=['Ephemeroptera', 'Other taxa']" in refusal(text)
+    assert read(text + "\n        Total,21,11").n.tolist() == [21, 11]
+
+
+def test_a_section_of_other_taxa_in_capitals_is_a_heading():
+    assert cells(read(TRANSPOSED.replace("Elmidae", "OTHER TAXA,,\nElmidae"))) == TWO_SITES

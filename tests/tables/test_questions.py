@@ -66,6 +66,13 @@ SURVEYS = {
     "replicates on two substrates": "site,rep,substrate,Baetis\n"
     + "".join(f"A,{n},{'silt' if n > 2 else 'cobble'},4\n" for n in range(1, 5)),
     "sequence reads": "site,taxon,value,unit\nA,Baetis,4000,DNA sequence reads\n",
+    "a wrong number of individuals": TRANSPOSED + "Number of individuals,15,54\n",
+    "a wrong total of individuals": "site,Baetis,Elmis,Total abundance\nA,4,1,5\nB,2,2,9\n",
+    "a flag to exclude, fixed within taxa": "site,taxon,count,Exclude from analysis\n"
+    + "".join(f"S{n},Baetis,4,No\nS{n},Daphnia,60,Yes\n" for n in range(12)),
+    "a flag to exclude beside taxa in rows": "taxon,Omit,A,B\nBaetis,,4,2\nDaphnia,x,9,60\n",
+    "a title over a second block": WIDE + "\nAutumn,,,\n" + WIDE.replace("Mill", "Ford")[:-12],
+    "a finer column of taxa": "site,taxon,Lowest,count\nA,Insecta,Baetis,4\nA,Insecta,Elmis,2\n",
     "two sheets": workbook({"May": rows_of(LONG), "June": rows_of(WIDE)}),
     **{
         name: (CASES / name).read_bytes()

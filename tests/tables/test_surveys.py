@@ -195,3 +195,9 @@ def test_a_sheet_can_be_chosen_when_another_file_is_text():
     book = workbook({"May": rows_of(LONG), "June": rows_of(WIDE)})
     table = read_counts([file(book), file("site,Baetidae\nFord,4", "more.csv")], sheet="June")
     assert table.n.tolist() == [15, 45, 4]
+
+
+def test_a_delivery_need_not_have_what_a_saved_reading_ignores_or_keeps(tmp_path):
+    (saved := tmp_path / "lab.toml").write_text('format = 1\nignore = ["Jar"]\nkeep = ["Diptera"]')
+    assert cells(read(LONG, reading=saved)) == TWO_SITES
+    assert "ignore names 'Vial'" in refusal(LONG, reading=saved, ignore="Vial")

@@ -43,6 +43,10 @@ _SPELT = {
 }
 
 
+class Spare(str):
+    """A saved name to ignore or keep, which a later delivery need not have."""
+
+
 @dataclass(frozen=True)
 class ReadingOptions:
     """The keywords of `read_counts`, checked. An empty `site` or `visit` means none."""
@@ -86,7 +90,8 @@ class ReadingOptions:
 
 def _checked(name: str, value: Any) -> Any:
     if name in LISTS:
-        return tuple(text for text in map(str.strip, as_texts(value)) if text)
+        texts = (text if isinstance(text, Spare) else text.strip() for text in as_texts(value))
+        return tuple(filter(None, texts))
     if name == "where":
         return _conditions(value)
     if name == "join":
@@ -126,7 +131,7 @@ def _conditions(where: Where) -> dict[str, list[str]]:
 
 def as_texts(values: object) -> list[str]:
     if isinstance(values, Iterable) and not isinstance(values, str):
-        return [str(value) for value in values]
+        return [value if isinstance(value, Spare) else str(value) for value in values]
     return [str(values)]
 
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError, create_model
 
 from pmastat.errors import InputError
 from pmastat.files import as_path, refusal
-from pmastat.tables.options import LISTS, ReadingOptions, as_texts
+from pmastat.tables.options import LISTS, ReadingOptions, Spare, as_texts
 from pmastat.text import did_you_mean, fold
 
 FORMAT = 1
@@ -45,6 +45,7 @@ def overridden(saved: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, 
         named = [text for option in contrary for text in as_texts(new.get(option, ()))]
         undone = set(map(fold, [*named, *",".join(named).split(",")]))
         kept = [item for item in saved.get(name, ()) if fold(str(item)) not in undone]
+        kept = kept if name == "join" else list(map(Spare, kept))
         merged[name] = [*kept, *new.get(name, ())] or None
     merged["taxonomy"] = [*saved["taxonomy"], *_flat(given.get("taxonomy"))] or None
     return merged

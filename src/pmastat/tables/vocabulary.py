@@ -28,6 +28,7 @@ class Meaning(Enum):
     TRAIT = auto()
     NON_TARGET = auto()
     TARGET = auto()
+    EXCLUDED = auto()  # from the analysis, or only from the richness
     COUNT = auto()
     AMOUNT = auto()  # the count, unless another column is
     PERCENTAGE = auto()
@@ -64,6 +65,7 @@ OF_TAXA = (
     Meaning.TRAIT,
     Meaning.NON_TARGET,
     Meaning.TARGET,
+    Meaning.EXCLUDED,
 )
 HARMLESS = (
     *(Meaning.STAGE, Meaning.MEASUREMENT, Meaning.REMARK, Meaning.DECLARED),
@@ -99,7 +101,7 @@ _PATTERNS = {
     Meaning.SITE: [
         f"(monitoring|sampling|sample)?(site|station|stn|sta|location|loc|locality){_ID}",
         "(monitoring|sampling|sample)?(site|station|stn|location|loc|locality)s?(name)?",
-        "sampl(e|ing)point|messstelle|probestelle|standort|estacion|sitio|stazione|lokal|paikka",
+        "sampl(e|ing)point|messstelle|probestelle|standort|estacion|sitio|p[ou]nto|stazione|lokal|paikka",
     ],
     Meaning.PLACE: [
         f"(stream|river|creek|lake|pond|waterbody|reach|plot|transect)({_ID}|name)?",
@@ -118,7 +120,7 @@ _PATTERNS = {
         f"(season|month|monat|day|visit){_ID}?",
     ],
     Meaning.REPLICATE: [
-        f"(field|sample|collection)?(rep|reps|repl|replicate|replicat|replikat|duplicate){_ID}?"
+        f"(field|sample|collection)?(rep|reps|repl|replicate|replicat|replica|replikat|duplicate){_ID}?"
     ],
     Meaning.SURVEY: ["assemblage(sampled)?(name)?"],
     Meaning.TAXON: [
@@ -141,6 +143,7 @@ _PATTERNS = {
     ],
     Meaning.NON_TARGET: ["(is)?non?target(taxon|taxa|flag)?"],
     Meaning.TARGET: ["(is)?target(flag)?"],
+    Meaning.EXCLUDED: ["(is)?(excluded?|omit(ted)?|rejected)(from.+|flag)?"],
     Meaning.COUNT: [
         f"(individual|raw|taxon|taxa|organism|specimen|species)?({_COUNT})|({_NUMBER})?{_ANIMALS}"
         f"|{_NUMBER}(collected|caught|identified|observed)|({_NUMBER})?insubsample|subsamplecount"
@@ -235,7 +238,7 @@ _GROUPING = (
     r"|county|habitat|substrate|treatment|position|project|strahler)"
 )
 _SHORT_DESCRIPTOR = (
-    "long|alt|do|doc|toc|tss|tds|tn|tp|ec|cond|bod|cod|no3|nh4|po4|chla|x|y|flow|week|doy|page"
+    "long|alt|do|doc|toc|tss|tds|tn|tp|ec|cond|bod|cod|no3|nh4|po4|chla|x|y|flow|week|doy|page|life|psi"
     "|sand|silt|clay|gravel|cobble|boulder|streamorder"
 )
 _SHORT_GROUPING = "km|rm|state|type|block|round|reference|status|condition"

@@ -10,7 +10,7 @@ import numpy as np
 from pmastat.arrays import BoolArray
 from pmastat.errors import InputError, Remedy, ask, collecting
 from pmastat.notes import Kind, Note
-from pmastat.tables.options import ReadingOptions, split_names
+from pmastat.tables.options import ReadingOptions, Spare, split_names
 from pmastat.tables.reading import ColumnRole, LeftOut, Reading, Role
 from pmastat.tables.recognise.names import Names
 from pmastat.tables.sheet import Sheet
@@ -103,7 +103,8 @@ class Account:
         """Refuse a name or a value that an option gives and no file has."""
         options, source = self.options, self.facts.source
         for option in ("ignore", "keep", "where"):
-            names = split_names(getattr(options, option) or (), lambda n: squeezed(n) in self.found)
+            needed = [name for name in getattr(options, option) or () if type(name) is not Spare]
+            names = split_names(needed, lambda name: squeezed(name) in self.found)
             for name in (name for name in names if squeezed(name) not in self.found):
                 raise no_such_column(source, name, option, list(self.columns))
         also = " and meets the other conditions" if len(options.where) > 1 else ""

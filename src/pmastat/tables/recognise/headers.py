@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,8 +16,8 @@ from pmastat.tables.recognise.account import Account
 from pmastat.tables.recognise.contents import with_contents
 from pmastat.tables.recognise.layout import Shape
 from pmastat.tables.recognise.names import is_placeholder
-from pmastat.tables.recognise.selection import without_repeated_headers
-from pmastat.tables.recognise.taxa import Ranks, check_listed_once, read_taxa
+from pmastat.tables.recognise.selection import repeated_headers, without_repeated_headers
+from pmastat.tables.recognise.taxa import Ranks, ask_about_second_list, check_listed_once, read_taxa
 from pmastat.tables.sheet import Sheet, last_written
 from pmastat.tables.spellings import are_dates, distinct_labels
 from pmastat.tables.table import Table
@@ -62,6 +63,7 @@ def holds_marks(cells: Sheet, column: int) -> bool:
 
 def samples_in_rows(shape: Shape, account: Account) -> Grid:
     account.show(shape.table)
+    _check_block_titles(shape.table, account)
     table, units = without_repeated_headers(shape.table, account), list[str]()
     while len(table) > 1:
         texts = table.body.row(0)
@@ -82,6 +84,17 @@ def samples_in_rows(shape: Shape, account: Account) -> Grid:
     has_labels = not shape.sheet.from_frame or table.is_text.any() or table.having(*vocabulary.KEYS)
     taxa = Table((), table.body.take_rows(slice(0)).transpose(), ())
     return Grid(table, taxa, table, units=units, has_labels=bool(has_labels))
+
+
+def _check_block_titles(table: Table, account: Account) -> None:
+    """A lone label above a repeated header says what the samples under it are, and is no sample."""
+    rows = repeated_headers(table)
+    titles = table.take(rows[rows > 0] - 1)
+    titles = titles.take((np.count_nonzero(titles.body.codes, axis=1) == 1) & titles.filled(0))
+    labels = titles.text(0)
+    if not (account.listed("ignore", labels) | account.listed("keep", labels)).all():
+        problem = "starts another table. Put all samples in one, with a column for such titles."
+        account.ask_about(labels, f"{titles.cell(0, 0)} {problem}", "It is an empty sample")
 
 
 def taxa_in_rows(shape: Shape, account: Account) -> Grid:
@@ -170,6 +183,7 @@ def _traits(file: Table, taxon: int, account: Account) -> BoolArray:
     is_trait[:taxon] |= not is_trait[taxon + 1 :].all()
     is_trait &= ~is_kept
     is_trait[taxon] = True
+    _check_side_by_side(file, [c for c in file.columns if c not in headed], account)
     numeric = np.flatnonzero(~is_trait).tolist()
     doubtful = []
     for column in (c for c in np.flatnonzero(is_trait & ~is_ignored).tolist() if c > taxon):
@@ -193,6 +207,20 @@ def _traits(file: Table, taxon: int, account: Account) -> BoolArray:
         message = f"{file.source}: {label} may describe the taxa, or be a sample."
         account.ask_about([label], message, "It is a sample")
     return is_trait
+
+
+def _check_side_by_side(file: Table, unheaded: list[int], account: Account) -> None:
+    """Ask about a column of taxa that comes again between columns of numbers."""
+    ignored, codes = account.named(file, "ignore"), file.body.codes
+    numeric = [c for c in unheaded if not file.is_text[c] and c not in ignored]
+    texts = [c for c in np.flatnonzero(file.is_text).tolist() if c not in ignored]
+    for one, other in pairwise(texts):
+        is_twin = file.names[one] == file.names[other] != ""
+        is_twin |= bool((codes[:, one] == codes[:, other])[codes[:, one] > 0].mean() > 0.5)
+        between = [c for c in numeric if one < c < other]
+        if is_twin and between and numeric[-1] > other and account.names.share(file.text(other)):
+            codes_only = [] if file.names[one] == file.names[other] else file.labels(between)
+            ask_about_second_list(file, other, codes_only, account)
 
 
 def _stands_out(label: str, others: list[str], *, is_first: bool) -> bool:

@@ -147,6 +147,8 @@ def _ask_about_split(table: Table, columns: list[int], keys: list[int], account:
     row = int((differs := varies(index, groups)).argmax())
     values = [texts[n] or "(blank)" for n in dict.fromkeys(index[groups == groups[row]].tolist())]
     remedies = [_separating(label, account)]
+    if account.facts.layout == "long" and account.names.share(texts) >= TELLING_SHARE:
+        remedies.insert(0, Remedy("taxon", label, f"{label} names the taxa"))
     if label != FILE:  # no file has this column, so it cannot be ignored or selected on
         remedies.append(leave_out(table.labels(columns)))
         if account.facts.layout == "long" and _may_count(table, column):
@@ -184,6 +186,6 @@ def _counting(table: Table, columns: list[int], account: Account) -> list[Remedy
     both = [*counts, *table.labels(columns)]
     full = table.labels(c for c in columns[:3] if table.filled(c).all())
     return [
-        Remedy("count", ",".join(both), f"Add up {listing(both, 4)}"),
+        Remedy("count", ",".join(both), f"Count {listing(table.labels(columns), 4)} too"),
         *(Remedy("count", label, f"{label} has the counts") for label in full),
     ]

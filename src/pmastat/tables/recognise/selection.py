@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pmastat.arrays import BoolArray, FloatArray, IntArray
-from pmastat.errors import InputError
+from pmastat.errors import InputError, Remedy
 from pmastat.tables.formats.format import Condition, term
 from pmastat.tables.numbers import is_missing
 from pmastat.tables.reading import Role
@@ -25,8 +25,8 @@ _NO = frozenset(["0", "false", "f", "no", "n"])
 _JOINED = (*KEYS, Meaning.METHOD, Meaning.COUNTED, Meaning.DESCRIPTOR, Meaning.DECLARED)
 
 
-def without_repeated_headers(table: Table, account: Account) -> Table:
-    """The table without the header of each further page."""
+def repeated_headers(table: Table) -> IntArray:
+    """The rows that head further pages."""
     rows = np.zeros(0, dtype=np.int64)
     named = [c for c in table.columns[:50] if table.names[c]]
     for place, column in enumerate(sorted(named, key=lambda c: len({*table.body.codes[:99, c]}))):
@@ -36,7 +36,13 @@ def without_repeated_headers(table: Table, account: Account) -> Table:
         found = np.flatnonzero(np.isin(cells, same)) if same else rows[:0]
         rows = rows[found] if place else found
         if not len(rows):
-            return table
+            break
+    return rows
+
+
+def without_repeated_headers(table: Table, account: Account) -> Table:
+    if not len(rows := repeated_headers(table)):
+        return table
     account.leave_out(table.body, rows, "repeating the header")
     return table.take(~np.isin(np.arange(len(table)), rows))
 
@@ -153,6 +159,19 @@ def exclusions(
         # A name that is also a column's means the column.
         is_listed[is_listed] = [not table.has(text) for text in compress(texts, is_listed)]
         yield is_listed[index], IGNORED
+    for column in set(account.having(table, Meaning.EXCLUDED)) - set(conditions(table, account)):
+        label, texts = table.label(column), table.key(column).values
+        if (
+            0
+            < len(unflagged := [t for t in texts if t.lower() in _NO or is_missing(t)])
+            < len(texts)
+        ):
+            account.ask(
+                f"{table.source}: {label} flags some rows. Labs mean by this either that they do "
+                "not count, or only that they are no distinct taxon.",
+                Remedy("where", {label: unflagged}, "Leave those rows out"),
+                Remedy("ignore", [label], "Count them"),
+            )
     for column in account.having(table, Meaning.NON_TARGET, Meaning.TARGET):
         is_no = table.body.matches(column, lambda text: text.lower() in _NO)
         is_yes = ~is_no & ~table.body.matches(column, is_missing)

@@ -85,7 +85,8 @@ def with_sections(block: Block, names: list[str], is_empty: BoolArray) -> IntArr
             known.holds(name, following) or is_placeholder(following)
         )
         is_title = name.endswith(":") or (name.isupper() and not following.isupper())
-        is_title = is_title and not known.recognises(name)
+        is_heading[line] |= is_title and is_placeholder(name.rstrip(":"))
+        is_title = is_title and not (known.recognises(name) or is_heading[line])
         if (is_title or meaning(re.split("[:=]", name)[0]) in KEYS) and side.wanted[line]:
             block.account.ask(
                 f"{side.table.body.line(line)}: {name!r} starts another table. Put all samples in "
@@ -130,12 +131,18 @@ def _other_names(table: Table, taxon: int, account: Account) -> list[int]:
             if 2 * sum(alike) >= len(alike):
                 found.append(other)
             else:
-                account.ask(
-                    f"{table.place(0, other)} starts a second column of taxa. Put tables that "
-                    "stand side by side into one.",
-                    *([] if other in twins else [leave_out([table.label(other)])]),
+                ask_about_second_list(
+                    table, other, [] if other in twins else table.labels([other]), account
                 )
     return found
+
+
+def ask_about_second_list(table: Table, column: int, spare: list[str], account: Account) -> None:
+    account.ask(
+        f"{table.place(0, column)} starts a second column of taxa. Put tables that stand side by "
+        "side into one.",
+        *([leave_out(spare)] if spare else []),
+    )
 
 
 def _lineage(text: str) -> Ranks:

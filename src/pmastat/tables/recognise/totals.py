@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from pmastat.arrays import BoolArray, FloatArray, IntArray
 from pmastat.tables import vocabulary
+from pmastat.tables.numbers import rough_numbers
 from pmastat.tables.recognise.account import leave_out
 from pmastat.tables.recognise.block import Block, Side
 from pmastat.tables.recognise.names import is_higher_taxon
@@ -199,6 +200,22 @@ def without_totals(block: Block, labels: Sequence[int], names: list[str]) -> lis
     return names
 
 
+def check_numbers_counted(block: Block) -> None:
+    """A wide table's number of individuals is a total, if half of the samples add up to it."""
+    account, samples = block.account, block.samples
+    for column in account.having(samples.table, Meaning.COUNT, Meaning.COUNTED):
+        stated = rough_numbers(samples.table.body.take_columns([column]))[:, 0]
+        sums = np.bincount(samples.item[samples.line], block.value * block.used, samples.size)
+        is_given = samples.kept & samples.wanted & (stated > 0)
+        wrong = np.flatnonzero(is_given & (stated != sums))
+        if 0 < 2 * len(wrong) <= is_given.sum() and not (block.value % 1).any():
+            account.ask(
+                f"{samples.table.cell(wrong[0], column)} is not the sum of the counts that were "
+                f"read, {sums[wrong[0]]:g}. Correct a count or the total.",
+                leave_out([samples.table.label(column)]),
+            )
+
+
 def _judge_sample(sums: Sums, item: int, peers: IntArray, is_named: bool) -> None:
     label, word = sums.labels[item], words(sums.labels[item])
     rest, own = totalled(label), sums.of([item])
@@ -309,11 +326,25 @@ def _check_parents(sums: Sums, members: dict[str, list[int]], totals: list[int])
             is_telling |= own[is_equal | is_close].sum() >= _TELLING_COUNT
     if not is_telling or (totals and sums.adds_up(totals[-1], np.flatnonzero(sums.is_data))):
         return
+    near += _unknown_parents(sums, near)
     sums.is_data[near] = False
     if not (totals and sums.adds_up(totals[-1], np.flatnonzero(sums.is_data))):
         problem = "may be subtotals: each has about the sum of the taxa that belong to it."
         sums.ask(sorted(near), problem, "They are other individuals, identified no further")
     sums.totals += near
+
+
+def _unknown_parents(sums: Sums, parents: list[int]) -> list[int]:
+    """Among such subtotals, labels like Other taxa that add up what lies beside them."""
+    data, known = np.flatnonzero(sums.is_data), sums.block.account.names
+    found = []
+    for run in np.split(data, np.flatnonzero(np.isin(data, parents))):
+        run = run[~np.isin(run, parents)]
+        for at, item in enumerate(run.tolist()):
+            is_open = not (known.recognises(sums.labels[item]) or sums.is_kept[item])
+            if is_open and (sums.adds_up(item, run[at + 1 :]) or sums.adds_up(item, run[:at])):
+                found.append(item)
+    return found
 
 
 def _judge_partial(sums: Sums, item: int, taxon: str, members: IntArray) -> bool:

@@ -19,7 +19,7 @@ from pmastat.tables.recognise.fields import check_names, find_fields, without_un
 from pmastat.tables.recognise.headers import Grid
 from pmastat.tables.recognise.records import Records
 from pmastat.tables.recognise.taxa import with_sections
-from pmastat.tables.recognise.totals import without_totals
+from pmastat.tables.recognise.totals import check_numbers_counted, without_totals
 from pmastat.tables.table import Table
 from pmastat.tables.vocabulary import KEYS, UNKNOWN, Meaning
 from pmastat.text import listing
@@ -51,6 +51,8 @@ def read_wide(grid: Grid, account: Account, joins: Sequence[Table]) -> Records:
     item = with_sections(block, names, is_empty & table.body.transposed)
     names = without_totals(block, labels, names)
     names = names if item is taxa.item else [names[line] for line in item]
+    if not stated and not account.options.total:
+        check_numbers_counted(block)
     block.drop_excluded()
     blank = "error" if account.options.blank == "error" else "zero"
     quantities.check_cells(counts, values, samples.kept[:, None] & taxa.kept, account, blank)
