@@ -216,11 +216,14 @@ def _check_side_by_side(file: Table, unheaded: list[int], account: Account) -> N
     texts = [c for c in np.flatnonzero(file.is_text).tolist() if c not in ignored]
     for one, other in pairwise(texts):
         is_twin = file.names[one] == file.names[other] != ""
-        is_twin |= bool((codes[:, one] == codes[:, other])[codes[:, one] > 0].mean() > 0.5)
+        alike = (codes[:, one] == codes[:, other])[codes[:, one] > 0].mean()
         between = [c for c in numeric if one < c < other]
-        if is_twin and between and numeric[-1] > other and account.names.share(file.text(other)):
-            codes_only = [] if file.names[one] == file.names[other] else file.labels(between)
-            ask_about_second_list(file, other, codes_only, account)
+        is_amid = between and numeric[-1] > other
+        if is_amid and (is_twin or alike > 0.5) and account.names.share(file.text(other)):
+            may_be_codes = alike == 1 and not is_twin
+            ask_about_second_list(
+                file, other, file.labels(between if may_be_codes else []), account
+            )
 
 
 def _stands_out(label: str, others: list[str], *, is_first: bool) -> bool:

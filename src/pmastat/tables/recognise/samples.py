@@ -147,7 +147,8 @@ def _ask_about_split(table: Table, columns: list[int], keys: list[int], account:
     row = int((differs := varies(index, groups)).argmax())
     values = [texts[n] or "(blank)" for n in dict.fromkeys(index[groups == groups[row]].tolist())]
     remedies = [_separating(label, account)]
-    if account.facts.layout == "long" and account.names.share(texts) >= TELLING_SHARE:
+    n_taxa = [len(c.values) for c in account.columns.values() if c.role is Role.TAXON]
+    if n_taxa and len(texts) > max(n_taxa) and account.names.share(texts) >= TELLING_SHARE:
         remedies.insert(0, Remedy("taxon", label, f"{label} names the taxa"))
     if label != FILE:  # no file has this column, so it cannot be ignored or selected on
         remedies.append(leave_out(table.labels(columns)))
