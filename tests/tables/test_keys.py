@@ -167,3 +167,7 @@ def test_columns_that_split_alike_are_one_question():
     message = refusal(survey("site,Bank,Side", "A,left,x", "A,right,y"))
     assert message.count("splits") == 1
     assert "ignore=['Bank', 'Side']" in message
+
+
+def test_a_closing_full_stop_makes_no_other_taxon():
+    assert read("site,taxon,count\nA,Baetis sp.,1\nB,Baetis sp,2\n").taxa == ("Baetis sp.",)

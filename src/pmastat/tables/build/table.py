@@ -16,7 +16,7 @@ from pmastat.tables.recognise.account import Account
 from pmastat.tables.recognise.design import Arrangement
 from pmastat.tables.recognise.records import Records
 from pmastat.tables.sheet import combine, comes_again, first_rows
-from pmastat.tables.spellings import distinct_labels, folded
+from pmastat.tables.spellings import comparable, distinct_labels, folded
 from pmastat.tables.vocabulary import Meaning
 from pmastat.text import counted
 
@@ -56,7 +56,7 @@ def adjustments(account: Account) -> list[str]:
 def build_table(
     records: Records, of_row: IntArray, design: Arrangement, account: Account
 ) -> CountTable:
-    taxon, taxa, keys = _distinct_taxa(records)
+    taxon, taxa = _distinct_taxa(records)
     sample, shape = of_row[records.row], (len(design.table), len(taxa))
 
     def add_up(values: FloatArray | BoolArray, used: BoolArray | slice = _ALL) -> csr_array:
@@ -95,7 +95,7 @@ def build_table(
         with np.errstate(invalid="ignore"):
             scale = np.nan_to_num(amounts.totals / np.bincount(sample, weighted, shape[0]))
         counts = add_up(weighted * scale[sample])
-    ranks = zip(taxa, map(records.ranks.get, keys), strict=True) if records.ranks else ()
+    ranks = zip(taxa, map(records.ranks.get, folded(taxa)), strict=True) if records.ranks else ()
     return CountTable(
         counts=counts,
         counted=None if records.weight is None else amounts.counts,
@@ -128,8 +128,8 @@ def _check_copies(records: Records, sample: IntArray, among: BoolArray, account:
         )
 
 
-def _distinct_taxa(records: Records) -> tuple[IntArray, list[str], list[str]]:
-    """Each count's taxon, with the spellings of a name merged; the names; and their keys."""
+def _distinct_taxa(records: Records) -> tuple[IntArray, list[str]]:
+    """Each count's taxon, with the spellings of a name merged, and the names."""
     names, taxon = records.names, records.taxon
     if records.row_taxa is not None:  # a long table's names may be only in rows left out
         is_used = np.bincount(taxon, minlength=len(names)) > 0
@@ -140,8 +140,8 @@ def _distinct_taxa(records: Records) -> tuple[IntArray, list[str], list[str]]:
             )
     if not names:
         raise InputError(f"{records.table.source} has no rows with a taxon.")
-    keys = folded(names)
+    keys = comparable(names)
     if len(set(keys)) == len(keys):
-        return taxon, names, keys
-    same, distinct = pd.factorize(np.array(keys, dtype=object))
-    return same[taxon], [names[n] for n in first_rows(same)], distinct.tolist()
+        return taxon, names
+    same = pd.factorize(np.array(keys, dtype=object))[0]
+    return same[taxon], [names[n] for n in first_rows(same)]
