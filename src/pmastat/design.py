@@ -13,6 +13,7 @@ from pmastat.levels import Level
 
 DAYS_IN_A_YEAR = 365.25
 ROUND_DAYS = 21  # a round of field work takes up to this long
+_SERIES_APART = 1e7  # days, so that series can be laid end to end on one axis
 
 
 class Described(Protocol):
@@ -70,7 +71,7 @@ class Design:
             visits = places.split_by(
                 {str(name): cells.take(sites.of_sample) for name, cells in sites.keys.items()}
             )
-        days = visits.mean(table.dates.astype("M8[D]").astype(float), ~np.isnat(table.dates))
+        days = visits.mean(in_days(table.dates), ~np.isnat(table.dates))
         return cls(sites, visits, places, np.rint(days).astype("M8[D]"))
 
     @cached_property
@@ -95,7 +96,7 @@ class Design:
         Other keys told them apart, as a season does within a year, so they are separate rounds.
         """
         days = np.nan_to_num(self.visit_days)
-        day_at_place = pd.Series(self.visit_places.of_sample * 1e7 + days)
+        day_at_place = pd.Series(self.visit_places.of_sample * _SERIES_APART + days)
         shared, turns = day_at_place.duplicated(keep=False), np.zeros(len(days), dtype=np.int64)
         ranks = pd.Series(self.occasions)[shared].groupby(day_at_place).rank(method="first")
         turns[shared] = ranks - 1
@@ -104,7 +105,7 @@ class Design:
     @cached_property
     def visit_days(self) -> FloatArray:
         """The dates as numbers, with NaN for none."""
-        return np.where(np.isnat(self.dates), np.nan, self.dates.astype(float))
+        return in_days(self.dates)
 
     @cached_property
     def round_years(self) -> FloatArray:
@@ -135,7 +136,7 @@ def first_of_round(days: FloatArray, series: IntArray) -> IntArray:
         >>> first_of_round(np.array([0.0, 20, 40, 50, 50]), np.array([0, 0, 0, 0, 1])).tolist()
         [0, 0, 2, 2, 4]
     """
-    times = pd.factorize(series)[0] * 1e7 + days  # the series end to end, with long gaps
+    times = pd.factorize(series)[0] * _SERIES_APART + days
     order = np.argsort(times, kind="stable")[: np.count_nonzero(np.isfinite(times))]
     times = times[order]
     is_first = np.append(np.diff(times, prepend=-np.inf) > ROUND_DAYS, True)
@@ -150,9 +151,12 @@ def first_of_round(days: FloatArray, series: IntArray) -> IntArray:
     return first
 
 
+def in_days(dates: DateArray) -> FloatArray:
+    return np.where(np.isnat(dates), np.nan, dates.astype("M8[D]").astype(float))
+
+
 def in_years(dates: DateArray) -> FloatArray:
-    days = dates.astype("M8[D]").astype(float)
-    return 1970 + np.where(np.isnat(dates), np.nan, days + 0.5) / DAYS_IN_A_YEAR
+    return 1970 + (in_days(dates) + 0.5) / DAYS_IN_A_YEAR
 
 
 def sites_of(table: Described) -> Level:

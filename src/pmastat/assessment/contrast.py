@@ -25,7 +25,7 @@ def rounds_of(design: Design, rows: IntArray, change_at: np.datetime64 | None) -
     is_after = np.zeros(len(visits), dtype=bool) if change_at is None else dates >= change_at
     occasions = Level.numbered(2 * design.occasions[visits] + is_after)
     chosen = np.isin(np.arange(len(visits)), rows)
-    days = occasions.mean(dates.astype(float), chosen & ~np.isnat(dates))
+    days = occasions.mean(design.visit_days[visits], chosen & ~np.isnat(dates))
     turns = np.zeros(len(days), dtype=np.int64)
     np.maximum.at(turns, occasions.of_sample[rows], design.turns[visits[rows]])
     first = first_of_round(days, 2 * turns + is_after[occasions.first_sample])

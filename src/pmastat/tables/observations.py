@@ -22,7 +22,6 @@ from pmastat.tables.recognise.columns import (
     NO_COUNTS,
     check_units,
     choose_columns,
-    numbers_in,
     plain_table,
 )
 from pmastat.tables.recognise.later_questions import looking_ahead
@@ -192,7 +191,7 @@ def _part(table: Table, names: _Named, account: Account) -> _Part:
         account.assign(table, [value], Role.TAXON, "has the values")
         account.assign(table, counts, Role.COUNT, "has frequencies")
 
-    held = np.nansum([numbers_in(table, c) for c in counts], axis=0) if counts else None
+    held = np.nansum([table.rough_numbers(c) for c in counts], axis=0) if counts else None
     totals = _totals(table, value, held, is_wanted, account)
     account.leave_out(table.body, totals, "of totals")
     kept = leave_out_rows(table, [(rows & ~totals, why) for rows, why in excluded], account, held)
@@ -225,7 +224,7 @@ def _totals(
     if not (is_sum | may_be_sum).any():
         return is_mean
     is_data = ~(is_mean | is_sum | may_be_sum)
-    numbers = np.nan_to_num(numbers_in(table, value)) if held is None else held
+    numbers = np.nan_to_num(table.rough_numbers(value)) if held is None else held
     above = (numbers * is_data).cumsum()
     last = last_written(~is_data)
     block = above - np.append(0, above[last] * ~is_data[last])[:-1]

@@ -17,7 +17,7 @@ import numpy as np
 from pmastat.arrays import BoolArray, FloatArray, IntArray
 from pmastat.errors import InputError
 from pmastat.tables.margins import body_rows, find_header
-from pmastat.tables.numbers import holds_text, is_missing, is_number, numbers_of
+from pmastat.tables.numbers import holds_text, is_missing, is_number, numbers_of, rough_numbers
 from pmastat.tables.options import ReadingOptions, split_names
 from pmastat.tables.sheet import (
     Codes,
@@ -220,6 +220,10 @@ class Table:
                 f"{self.cell(int(wrong.argmax()), column)} is not a number. Correct it."
             )
         return values
+
+    def rough_numbers(self, column: int) -> FloatArray:
+        """A column's numbers with either decimal mark, and NaN for other text."""
+        return rough_numbers(self.body.take_columns([column]))[:, 0]
 
     def cell(self, row: int, column: int) -> str:
         """A cell's place and text, for a message."""

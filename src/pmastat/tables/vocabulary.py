@@ -151,7 +151,7 @@ _PATTERNS = {
     ],
     Meaning.AMOUNT: [
         "resultmeasure(value)?|organismquantity",
-        "number(found)?|num|n|no|nr|#|value|result(value)?|amount|verdi|varde|wert|waarde|valeur",
+        "number(found)?|num|n|no|nr|value|result(value)?|amount|verdi|varde|wert|waarde|valeur",
     ],
     Meaning.COUNTED: [
         f"tot(al)?({_NUMBER})?{_ANIMALS}(counted)?|(total|{_NUMBER}|{_ANIMALS})?counted",
@@ -274,7 +274,7 @@ _QUANTITIES = {
     "percentages": re.compile(r"%|\b(pct|percent\w*|relative|proportion)\b"),
     "densities": re.compile(rf"\bdensity\b|\w ({_AREA})\b"),
     "counts": re.compile(
-        rf"^({_STAGE}|each|ea|#|({_NUMBER} ?)?({_ANIMALS}|{_NUMBER})( count| per sample)?)$"
+        rf"^({_STAGE}|each|ea|({_NUMBER} ?)?({_ANIMALS}|{_NUMBER})( count| per sample)?)$"
     ),
 }
 _QUANTITY_OF: dict[Meaning | None, str] = {

@@ -69,10 +69,9 @@ class Membership:
                 self.members.setdefault(member_key(group.name), position)
         # EPT and Other Diptera hold what no group claims by name.
         for position, group in groups[:-1]:
-            for key in (
-                key for name in group.members or (group.name,) for key in member_keys(name)
-            ):
-                self.members.setdefault(key, position)
+            for name in group.members or (group.name,):
+                for key in member_keys(name):
+                    self.members.setdefault(key, position)
         self._named = dict.fromkeys([*self.members, *self.excluding])
         self._names_species = any(" " in key for key in self._named)
         self._built_in_members = [key for key in self.members if key in built_in().scientific]

@@ -50,7 +50,8 @@ class Trait:
     @property
     def values(self) -> list[str]:
         """The different cells that are filled."""
-        return list({text: 0 for cells in self._by_name.values() for text, _ in cells if text})
+        texts = (text for cells in self._by_name.values() for text, _ in cells)
+        return list(dict.fromkeys(filter(None, texts)))
 
     def cells(self, name: str) -> list[Cell]:
         """Those in the name's rows, blank or not, each with its list."""

@@ -84,7 +84,7 @@ def _classify(values: csr_array, stated: str | None) -> Amounts:
         data = np.where(fractions, values.data, data)
     counts = csr_array((data, values.indices, values.indptr), shape=values.shape)
     totals = np.asarray(counts.sum(axis=1), dtype=np.float64)
-    is_whole = np.diff(np.searchsorted(np.flatnonzero(fractions), values.indptr)) == 0
+    is_whole = _has_none(values, fractions)
     are_few = np.count_nonzero(~is_whole) <= _FEW * np.count_nonzero(totals)
     kind = Values(stated or (Values.COUNTS if are_few else _scale_of(totals[~is_whole])))
     is_count = is_whole & (kind is Values.COUNTS)
@@ -109,8 +109,7 @@ def _check_scaling(amounts: Amounts, samples: Table, account: Account) -> None:
     if not labels or account.facts.format:
         return
     is_rich = amounts.is_count & (np.diff(amounts.counts.indptr) >= _MANY_TAXA)
-    singletons = np.searchsorted(np.flatnonzero(amounts.counts.data == 1), amounts.counts.indptr)
-    is_scaled = is_rich & (np.diff(singletons) == 0)
+    is_scaled = is_rich & _has_none(amounts.counts, amounts.counts.data == 1)
     if is_scaled.sum() > _FEW * is_rich.sum():
         account.ask(
             f"{samples.source}: sample {samples.name(int(is_scaled.argmax()), [0])} has no count "
@@ -118,6 +117,11 @@ def _check_scaling(amounts: Amounts, samples: Table, account: Account) -> None:
             _AS_COUNTS,
             _AS_DENSITIES,
         )
+
+
+def _has_none(values: csr_array, entries: BoolArray) -> BoolArray:
+    """Which samples have none of these stored entries."""
+    return np.asarray(np.diff(np.searchsorted(np.flatnonzero(entries), values.indptr)) == 0)
 
 
 def _scale_of(totals: FloatArray) -> Values:
@@ -144,8 +148,10 @@ def _total_column(samples: Table, amounts: Amounts, name: str | None) -> int | N
     if name and not samples.has(name):
         message = f"names {name!r}, which is not a column with one value for each sample."
         raise InputError(message, option="total")
-    if name or amounts.is_count.all():
-        return samples.column(name, "total") if name else None
+    if name:
+        return samples.column(name, "total")
+    if amounts.is_count.all():
+        return None
     headings = list(map(words, samples.names))
     plain = [
         column for column, heading in enumerate(headings) if heading in ("n", "count", "total")

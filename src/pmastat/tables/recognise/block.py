@@ -66,6 +66,11 @@ class Block:
             used &= side.kept[side.line]
         return used
 
+    def sums(self, side: Side) -> FloatArray:
+        """What the counts that have not been left out add up to, for each of a side's items."""
+        value = self.value if (used := self.used).all() else self.value * used
+        return np.asarray(np.bincount(side.item[side.line], value, side.size), dtype=np.float64)
+
     def drop(self, side: Side, lines: BoolArray, reason: str, *, counts: bool = False) -> None:
         """Leave lines out. With `counts`, their numbers are individuals of their own."""
         lines = lines & side.kept

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pmastat.arrays import FloatArray, IntArray
+from pmastat.arrays import IntArray
 from pmastat.errors import InputError, Remedy
 from pmastat.tables.margins import body_rows
 from pmastat.tables.numbers import counts_up, rough_numbers
@@ -138,7 +138,7 @@ def _lists_classes(table: Table, value: int, others: list[int], groups: IntArray
         if 2 * len(key.values) <= len(table):
             groups = combine(groups, key.rows)
     order = np.argsort(groups, kind="stable")
-    steps = np.diff(numbers_in(table, value)[order])[np.diff(groups[order]) == 0]
+    steps = np.diff(table.rough_numbers(value)[order])[np.diff(groups[order]) == 0]
     is_sorted = not ((steps > 0).any() and (steps < 0).any())
     is_listed = len(table) >= _LEAST_CLASSES and _is_unique(table, value, groups)
     return is_listed and (is_sorted or _is_dense(table, value))
@@ -154,7 +154,7 @@ def _may_number_rows(table: Table, column: int, groups: IntArray) -> bool:
 
 def _is_whole_and_no_series(table: Table, column: int) -> bool:
     is_series = len(table) > 4 and counts_up(table.body, column)
-    return not (is_series or (numbers_in(table, column) % 1 > 0).any())
+    return not (is_series or (table.rough_numbers(column) % 1 > 0).any())
 
 
 def _is_unique(table: Table, column: int, groups: IntArray) -> bool:
@@ -163,7 +163,7 @@ def _is_unique(table: Table, column: int, groups: IntArray) -> bool:
 
 def _is_dense(table: Table, column: int) -> bool:
     """Whether a column has most of the whole numbers in its range."""
-    numbers = np.unique(numbers_in(table, column))
+    numbers = np.unique(table.rough_numbers(column))
     numbers = numbers[~np.isnan(numbers)]
     is_whole = len(numbers) > 1 and not (numbers % 1).any()
     return is_whole and bool(np.ptp(numbers) < 1.5 * len(numbers))
@@ -176,8 +176,3 @@ def _may_hold_frequencies(table: Table, column: int) -> bool:
 
 def _is_worked_out(table: Table, column: int) -> bool:
     return table.meanings[column] is Meaning.PERCENTAGE or "cumul" in fold(table.names[column])
-
-
-def numbers_in(table: Table, column: int) -> FloatArray:
-    """A column's numbers with either decimal mark, and NaN for other text."""
-    return rough_numbers(table.body.take_columns([column]))[:, 0]

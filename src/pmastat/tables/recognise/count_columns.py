@@ -21,7 +21,7 @@ from pmastat.tables.vocabulary import (
 )
 from pmastat.text import listing
 
-_NUMBERING = ("no", "nr", "num", "number", "#", "individual", "ind", "indiv", "fish")
+_NUMBERING = ("no", "nr", "num", "number", "individual", "ind", "indiv", "fish")
 _FOR_A_COUNT = re.compile(r".?.?|\d+ ?\D.*")  # a letter for a class, or 214 (35.7)
 _TALLY = Remedy("layout", "individuals", "Each row is one individual")
 

@@ -63,8 +63,9 @@ def holds_marks(cells: Sheet, column: int) -> bool:
 
 def samples_in_rows(shape: Shape, account: Account) -> Grid:
     account.show(shape.table)
-    _check_block_titles(shape.table, account)
     table, units = without_repeated_headers(shape.table, account), list[str]()
+    if len(table) < len(shape.table):
+        _check_block_titles(shape.table, account)
     while len(table) > 1:
         texts = table.body.row(0)
         label, is_text = next(filter(None, texts), ""), not any(map(is_number, texts))
@@ -215,11 +216,12 @@ def _check_side_by_side(file: Table, unheaded: list[int], account: Account) -> N
     numeric = [c for c in unheaded if not file.is_text[c] and c not in ignored]
     texts = [c for c in np.flatnonzero(file.is_text).tolist() if c not in ignored]
     for one, other in pairwise(texts):
+        between = [c for c in numeric if one < c < other]
+        if not between or numeric[-1] < other:
+            continue
         is_twin = file.names[one] == file.names[other] != ""
         alike = (codes[:, one] == codes[:, other])[codes[:, one] > 0].mean()
-        between = [c for c in numeric if one < c < other]
-        is_amid = between and numeric[-1] > other
-        if is_amid and (is_twin or alike > 0.5) and account.names.share(file.text(other)):
+        if (is_twin or alike > 0.5) and account.names.share(file.text(other)):
             may_be_codes = alike == 1 and not is_twin
             ask_about_second_list(
                 file, other, file.labels(between if may_be_codes else []), account

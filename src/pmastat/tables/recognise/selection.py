@@ -161,11 +161,8 @@ def exclusions(
         yield is_listed[index], IGNORED
     for column in set(account.having(table, Meaning.EXCLUDED)) - set(conditions(table, account)):
         label, texts = table.label(column), table.key(column).values
-        if (
-            0
-            < len(unflagged := [t for t in texts if t.lower() in _NO or is_missing(t)])
-            < len(texts)
-        ):
+        unflagged = [text for text in texts if text.lower() in _NO or is_missing(text)]
+        if 0 < len(unflagged) < len(texts):
             account.ask(
                 f"{table.source}: {label} flags some rows. Labs mean by this either that they do "
                 "not count, or only that they are no distinct taxon.",

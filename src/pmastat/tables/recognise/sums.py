@@ -94,8 +94,7 @@ class Sums:
         data = np.flatnonzero(self.is_data)
         if self.totals or len(data) < 3:
             return
-        value = self.block.value if (used := self.block.used).all() else self.block.value * used
-        sizes = np.bincount(self.side.item[self.side.line], value, self.side.size)[data]
+        sizes = self.block.sums(self.side)[data]
         above = np.append(0, sizes.cumsum())
         starts = np.searchsorted(above, above[:-1] - sizes)
         places = np.flatnonzero((above[starts] == above[:-1] - sizes) & (sizes > 0))
@@ -103,9 +102,8 @@ class Sums:
         runs |= {data[0]: data[1:]} if 2 * sizes[0] == above[-1] else {}
         slip = _SLIP * sizes[-1]  # for a last total that was typed by hand
         runs |= {data[-1]: data[:-1]} if abs(2 * sizes[-1] - above[-1]) <= slip else {}
-        if not (
-            runs := {n: run for n, run in runs.items() if not (self.is_kept[n] or is_plain(n))}
-        ):
+        runs = {n: run for n, run in runs.items() if not (self.is_kept[n] or is_plain(n))}
+        if not runs:
             return
         few, sums = replace(self, among=np.concatenate([[*runs], *runs.values()])), []
         for item, run in runs.items():

@@ -8,7 +8,6 @@ import numpy as np
 
 from pmastat.arrays import IntArray
 from pmastat.tables import vocabulary
-from pmastat.tables.numbers import rough_numbers
 from pmastat.tables.recognise.account import leave_out
 from pmastat.tables.recognise.block import Block
 from pmastat.tables.recognise.names import is_higher_taxon
@@ -72,8 +71,8 @@ def check_numbers_counted(block: Block) -> None:
     """A wide table's number of individuals is a total, if half of the samples add up to it."""
     account, samples = block.account, block.samples
     for column in account.having(samples.table, Meaning.COUNT, Meaning.COUNTED):
-        stated = rough_numbers(samples.table.body.take_columns([column]))[:, 0]
-        sums = np.bincount(samples.item[samples.line], block.value * block.used, samples.size)
+        stated = samples.table.rough_numbers(column)
+        sums = block.sums(samples)
         is_given = samples.kept & samples.wanted & (stated > 0)
         wrong = np.flatnonzero(is_given & (stated != sums))
         if 0 < 2 * len(wrong) <= is_given.sum() and not (block.value % 1).any():
